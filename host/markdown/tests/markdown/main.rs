@@ -1,0 +1,3 @@
+mod analysis;
+mod front_matter;
+mod properties;

@@ -1,0 +1,73 @@
+//! Turns a passage into the terms that tantivy indexes.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use tantivy::tokenizer::{self, TokenStream, Tokenizer};
+
+use crate::fold::fold;
+use crate::language::Language;
+use crate::words::{Kind, Token, tokenize};
+
+/// Bounds the memory of the stem cache.
+const MOST_STEMS: usize = 30_000;
+
+/// A field has one tokenizer, so each text opens with the two letters of its language.
+#[derive(Clone, Default)]
+pub(crate) struct Terms {
+    language: Option<Arc<Language>>,
+    /// Stemming is most of the cost of indexing, and words repeat.
+    stems: HashMap<String, String>,
+    tokens: Vec<Token>,
+    current: tokenizer::Token,
+}
+
+pub(crate) struct TermStream<'a> {
+    terms: &'a mut Terms,
+    language: Arc<Language>,
+    text: &'a str,
+    next: usize,
+}
+
+impl Tokenizer for Terms {
+    type TokenStream<'a> = TermStream<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
+        let (code, text) = text.split_at(2);
+        let code = code.as_bytes().try_into().expect("two bytes");
+        if self.stems.len() > MOST_STEMS || self.language.as_ref().is_some_and(|last| last.code != code) {
+            self.stems.clear();
+            self.language = None;
+        }
+        let language = self.language.get_or_insert_with(|| Language::get(code)).clone();
+        tokenize(text, u32::MAX, &mut self.tokens);
+        TermStream { terms: self, language, text, next: 0 }
+    }
+}
+
+impl TokenStream for TermStream<'_> {
+    fn advance(&mut self) -> bool {
+        let Terms { stems, tokens, current, .. } = &mut *self.terms;
+        let Some(token) = tokens.get(self.next) else { return false };
+        self.next += 1;
+        current.position = token.position as usize;
+        let written = &self.text[token.range.clone()];
+        if !matches!(token.kind, Kind::Word | Kind::Part) {
+            current.text = self.language.exact(&fold(written));
+        } else if let Some(stem) = stems.get(written) {
+            current.text.clone_from(stem);
+        } else {
+            current.text = self.language.stem(&fold(written));
+            stems.insert(written.to_owned(), current.text.clone());
+        }
+        true
+    }
+
+    fn token(&self) -> &tokenizer::Token {
+        &self.terms.current
+    }
+
+    fn token_mut(&mut self) -> &mut tokenizer::Token {
+        &mut self.terms.current
+    }
+}

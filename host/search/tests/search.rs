@@ -1,0 +1,172 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tempfile::TempDir;
+use wikicell_search::{Document, Found, Index, Reach, Visibility};
+
+const WHOLE: Visibility = Visibility { reach: Reach::Whole, wanted: true };
+
+fn document(page: u32, locale: &str, text: &str) -> Document {
+    let sections = (0..).zip(text.split('|')).map(|(at, text)| (format!("s{at}"), text.into()));
+    let (title, description) = ("Untitled".to_owned(), String::new());
+    Document { page, locale: locale.into(), title, description, sections: sections.collect() }
+}
+
+/// Pages are numbered from 0, and a bar parts their sections.
+fn index(locale: &str, pages: &[impl AsRef<str>]) -> (Index, TempDir) {
+    let folder = TempDir::new().unwrap();
+    let index = Index::open(folder.path(), "test", 2).unwrap();
+    let batch = index.batch().unwrap();
+    for (page, text) in (0..).zip(pages) {
+        batch.add(&document(page, locale, text.as_ref())).unwrap();
+    }
+    batch.commit(1).unwrap();
+    (index, folder)
+}
+
+fn search(index: &Index, query: &str) -> Found {
+    index.snapshot().search(query, vec![WHOLE; 100], 0..100).unwrap()
+}
+
+fn pages(found: &Found) -> Vec<u32> {
+    found.hits.iter().map(|hit| hit.page).collect()
+}
+
+#[track_caller]
+fn check(locale: &str, texts: &[&str], cases: &[(&str, &[u32])]) {
+    let (index, _folder) = index(locale, texts);
+    for (query, expected) in cases {
+        assert_eq!(pages(&search(&index, query)), *expected, "{query}");
+    }
+}
+
+#[test]
+fn questions_need_no_word_and_rare_words_count_more() {
+    let texts = ["The server logs requests.", "Rotating the keys of a server.", "Server", "Lunch"];
+    check("en", &texts, &[("How do I rotate a server's key quickly?", &[1, 2, 0]), ("the", &[0, 1])]);
+}
+
+#[test]
+fn quoted_phrases_are_required() {
+    let texts = ["pull if not present", "present if not pulled", "if not|present"];
+    check("en", &texts, &[("\"if not present\"", &[0]), ("\"not here\" pull", &[]), ("\"pull", &[0, 1])]);
+}
+
+#[test]
+fn identifiers_match_whole_first_and_by_their_parts() {
+    let texts = [
+        "termination grace period seconds, termination grace period seconds; dry run, dry run; C C C",
+        "Set spec.terminationGracePeriodSeconds or pass --dry-run=client, among a great many other things",
+        "OTEL_EXPORTER_OTLP_TIMEOUT and k8s.pod.name in C++ with -MaximumRetryCount",
+        "C# has an exporter",
+    ];
+    let cases: &[(&str, &[u32])] = &[
+        ("terminationGracePeriodSeconds", &[1, 0]),
+        ("terminationgraceperiodseconds", &[1]),
+        ("--dry-run", &[1, 0]),
+        ("OTEL_EXPORTER_OTLP_TIMEOUT", &[2, 3]),
+        ("otlp timeout", &[2]),
+        ("k8s.pod.name", &[2]),
+        ("-MaximumRetryCount", &[2]),
+        ("C++", &[2, 0, 3]),
+        ("C#", &[3, 0, 2]),
+    ];
+    check("en", &texts, cases);
+}
+
+#[test]
+fn case_accents_and_width_are_folded_and_stems_follow_the_locale() {
+    check("de", &["Die Häuser", "Straße", "ＡＰＩ café"], &[("haus", &[0]), ("STRASSE", &[1]), ("Cafe api", &[2])]);
+    check("ru", &["книгами", "ёлка"], &[("Книга", &[0]), ("елка", &[1])]);
+}
+
+#[test]
+fn scripts_without_spaces_are_found_in_any_locale() {
+    let texts = ["東京に行く", "京都の猫", "서버를 재시작합니다", "การตั้งค่าระบบ", "データ\nベース"];
+    let cases: &[(&str, &[u32])] =
+        &[("東京", &[0]), ("猫", &[1]), ("서버", &[2]), ("ตั้งค่า", &[3]), ("\"ﾃﾞｰﾀﾍﾞｰｽ\"", &[4])];
+    check("en", &texts, cases);
+}
+
+#[test]
+fn only_an_unknown_word_matches_a_near_spelling() {
+    let texts = ["kubernetes containers", "stable", "staple"];
+    check("en", &texts, &[("kuberntes", &[0]), ("contaienrs", &[0]), ("stable", &[1]), ("zzzzzz", &[])]);
+}
+
+#[test]
+fn a_hit_names_its_best_section_with_the_matches_in_bold() {
+    let text = format!("About keys|{}Old keys are rotated\nmonthly, by CI.|Keys", "filler ".repeat(40));
+    let (index, _folder) = index("en", &[&*text, "重启容器的方法", "Use --dry-run here"]);
+    let hit = |query| search(&index, query).hits.remove(0);
+    assert_eq!(hit("rotating key").anchor, "s1");
+    assert_eq!(hit("rotating key").snippet, "…filler filler filler Old **keys** are **rotated** monthly, by CI.");
+    assert_eq!(hit("容器").snippet, "重启**容器**的方法");
+    assert_eq!(hit("--dry-run").snippet, "Use **--dry-run** here");
+}
+
+#[test]
+fn a_reader_of_the_head_alone_finds_nothing_in_the_text() {
+    let (index, _folder) = index("en", &["salaries"]);
+    let head = || vec![Visibility { reach: Reach::Head, wanted: true }];
+    assert_eq!(index.snapshot().search("salaries salarees", head(), 0..5).unwrap().total, 0);
+    let hit = index.snapshot().search("untitled", head(), 0..5).unwrap().hits.remove(0);
+    assert_eq!((&*hit.anchor, &*hit.snippet), ("", ""));
+}
+
+#[test]
+fn an_index_is_kept_only_while_it_is_whole_and_ours() {
+    let (index, folder) = index("en", &["old"]);
+    let batch = index.batch().unwrap();
+    batch.remove(0);
+    batch.add(&document(0, "en", "new")).unwrap();
+    batch.commit(2).unwrap();
+    assert_eq!((search(&index, "old").total, search(&index, "new").total), (0, 1));
+    drop(index);
+    let position = |identity| Index::open(folder.path(), identity, 2).unwrap().snapshot().position();
+    assert_eq!(position("test"), 2);
+    assert_eq!(position("another"), 0);
+
+    let (index, folder) = self::index("en", &["text"]);
+    drop(index);
+    for file in std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path()) {
+        if file.extension().is_some_and(|extension| extension == "idx") {
+            let mut bytes = std::fs::read(&file).unwrap();
+            bytes[0] ^= 0xff;
+            std::fs::write(file, bytes).unwrap();
+        }
+    }
+    assert_eq!(Index::open(folder.path(), "test", 2).unwrap().snapshot().position(), 0);
+}
+
+fn text() -> impl Strategy<Value = String> {
+    const PIECES: &[&str] = &[
+        " ", " ", " ", "\n", "|", "\"", "-", "--", "_", ".", "::", "++", "#", "the", "stable", "staple",
+        "Key", "keys", "HTTP", "é", "\u{301}", "東", "京", "ค่า", "ﾃﾞ", "🙂", "İ", "\0",
+    ];
+    prop::collection::vec(prop::sample::select(PIECES), 0..25).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 25,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn hidden_pages_change_nothing_not_even_the_order(
+        shown in prop::collection::vec(text(), 1..8),
+        hidden in prop::collection::vec(text(), 1..8),
+        queries in prop::collection::vec(text(), 40),
+    ) {
+        let (alone, _folder) = index("en", &shown);
+        let (together, _folder) = index("en", &[&shown[..], &hidden].concat());
+        for query in queries {
+            let answer = |index: &Index| {
+                format!("{:?}", index.snapshot().search(&query, vec![WHOLE; shown.len()], 0..10).unwrap())
+            };
+            prop_assert_eq!(answer(&alone), answer(&together));
+        }
+    }
+}

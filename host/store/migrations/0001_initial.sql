@@ -1,0 +1,211 @@
+-- SQLite and PostgreSQL both run this; only BLOB is respelled for the latter.
+-- Flags are 0 or 1, times are milliseconds since 1970, and lists are JSON.
+
+-- Tells a search index built from this database from any other.
+CREATE TABLE instance (
+    id TEXT NOT NULL
+);
+
+CREATE TABLE sites (
+    id BIGINT PRIMARY KEY,
+    -- Empty for the first site, which answers on loopback names and the public URL.
+    host TEXT NOT NULL UNIQUE,
+    -- The position of the last row in `changes`.
+    content_counter BIGINT NOT NULL,
+    -- Rises with every change of people, tokens, rules, settings and plugins.
+    access_counter BIGINT NOT NULL,
+    page_count BIGINT NOT NULL
+);
+
+CREATE TABLE settings (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (site_id, name)
+);
+
+CREATE TABLE plugin_switches (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    plugin TEXT NOT NULL,
+    enabled BIGINT NOT NULL,
+    PRIMARY KEY (site_id, plugin)
+);
+
+CREATE TABLE accounts (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    manages_system BIGINT NOT NULL,
+    disabled BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    UNIQUE (site_id, name)
+);
+
+CREATE TABLE access_groups (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    name TEXT NOT NULL,
+    permissions TEXT NOT NULL,
+    PRIMARY KEY (site_id, name)
+);
+
+CREATE TABLE memberships (
+    site_id BIGINT NOT NULL,
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    group_name TEXT NOT NULL,
+    PRIMARY KEY (site_id, account_id, group_name),
+    FOREIGN KEY (site_id, group_name) REFERENCES access_groups (site_id, name) ON DELETE CASCADE
+);
+
+CREATE TABLE rules (
+    site_id BIGINT NOT NULL,
+    id TEXT PRIMARY KEY,
+    group_name TEXT NOT NULL,
+    allows BIGINT NOT NULL,
+    permissions TEXT NOT NULL,
+    -- 'prefix', 'exact' or 'tag'.
+    matches TEXT NOT NULL,
+    pattern TEXT NOT NULL,
+    locales TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    FOREIGN KEY (site_id, group_name) REFERENCES access_groups (site_id, name) ON DELETE CASCADE
+);
+
+CREATE TABLE tokens (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    id TEXT PRIMARY KEY,
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    name TEXT NOT NULL,
+    secret_hash TEXT NOT NULL UNIQUE,
+    scopes TEXT NOT NULL,
+    paths TEXT NOT NULL,
+    write_paths TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    last_used_at BIGINT
+);
+
+-- A folder that pages were imported from.
+CREATE TABLE sources (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    id TEXT PRIMARY KEY,
+    folder TEXT NOT NULL,
+    -- The path in the wiki that it was imported into.
+    mount TEXT NOT NULL,
+    -- The locale of files outside the locale folders.
+    locale TEXT NOT NULL,
+    locale_folders TEXT NOT NULL,
+    -- What its root links start with that its paths do not.
+    link_prefix TEXT NOT NULL,
+    UNIQUE (site_id, mount)
+);
+
+CREATE TABLE pages (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    -- Dense within a site, and never shown: it would count the pages that a reader cannot see.
+    number BIGINT NOT NULL,
+    id TEXT NOT NULL,
+    locale TEXT NOT NULL,
+    path TEXT NOT NULL,
+    version_id TEXT NOT NULL,
+    password_hash TEXT,
+    source_id TEXT REFERENCES sources (id),
+    -- Where its file lay in the tree, which its relative links start from; empty without one.
+    place TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    -- Set while it is in the recycle bin.
+    deleted_at BIGINT,
+    PRIMARY KEY (site_id, number),
+    UNIQUE (site_id, id)
+);
+CREATE UNIQUE INDEX pages_by_path ON pages (site_id, locale, path) WHERE deleted_at IS NULL;
+
+CREATE TABLE versions (
+    site_id BIGINT NOT NULL,
+    id TEXT NOT NULL,
+    page_number BIGINT NOT NULL,
+    -- Counts a page's versions from 1.
+    ordinal BIGINT NOT NULL,
+    locale TEXT NOT NULL,
+    path TEXT NOT NULL,
+    title TEXT NOT NULL,
+    description TEXT NOT NULL,
+    icon TEXT NOT NULL,
+    icon_color TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    properties TEXT NOT NULL,
+    draft BIGINT NOT NULL,
+    protected BIGINT NOT NULL,
+    author TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    -- 'web', 'mcp', 'import' or 'cli'.
+    via TEXT NOT NULL,
+    token_name TEXT NOT NULL,
+    plugin TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    -- The large columns come last, so that SQLite reads the others without touching them.
+    outline TEXT NOT NULL,
+    front_matter BLOB NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (site_id, id),
+    UNIQUE (site_id, page_number, ordinal),
+    FOREIGN KEY (site_id, page_number) REFERENCES pages (site_id, number) ON DELETE CASCADE
+);
+
+-- The links of each page's current version, as written. Where one leads depends on who asks.
+CREATE TABLE links (
+    site_id BIGINT NOT NULL,
+    page_number BIGINT NOT NULL,
+    ordinal BIGINT NOT NULL,
+    -- 'url', 'wiki' or 'include'.
+    kind TEXT NOT NULL,
+    target TEXT NOT NULL,
+    label TEXT,
+    -- The last segment of the target and of the label, by which backlinks are looked up.
+    target_name TEXT NOT NULL,
+    label_name TEXT,
+    PRIMARY KEY (site_id, page_number, ordinal),
+    FOREIGN KEY (site_id, page_number) REFERENCES pages (site_id, number) ON DELETE CASCADE
+);
+CREATE INDEX links_by_target ON links (site_id, target_name);
+CREATE INDEX links_by_label ON links (site_id, label_name) WHERE label_name IS NOT NULL;
+
+CREATE TABLE assets (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    path TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    size BIGINT NOT NULL,
+    author TEXT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (site_id, path)
+);
+
+-- Each imported file as it was last seen, and the page or asset that it became.
+CREATE TABLE source_files (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    source_id TEXT NOT NULL REFERENCES sources (id),
+    file TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    page_number BIGINT,
+    asset_path TEXT,
+    PRIMARY KEY (source_id, file)
+);
+
+-- What caches and search indexes follow. A row that names nothing is a change of `sources`.
+CREATE TABLE changes (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    position BIGINT NOT NULL,
+    page_number BIGINT,
+    asset_path TEXT,
+    PRIMARY KEY (site_id, position)
+);
+
+CREATE TABLE audit (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    at BIGINT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    details TEXT NOT NULL
+);
+CREATE INDEX audit_by_time ON audit (site_id, at);

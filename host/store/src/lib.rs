@@ -1,0 +1,35 @@
+//! Migrations and every SQL query, each written once for SQLite and PostgreSQL.
+//!
+//! Queries hang on [`Db`], which is bound to one site; those that write need a [`Tx`].
+//! Nothing here knows what is allowed.
+
+mod assets;
+mod audit;
+mod changes;
+mod connection;
+mod error;
+mod insert;
+mod links;
+mod migrations;
+mod pages;
+mod people;
+mod rules;
+mod settings;
+mod sites;
+mod sources;
+mod tokens;
+mod transaction;
+
+pub use assets::AssetRow;
+pub use audit::AuditRow;
+pub use changes::{ChangeRow, Span};
+pub use connection::{Location, Store};
+pub use error::{Error, Result};
+pub use links::LinkRow;
+pub use pages::{CurrentPage, PageRow, TextRow, VersionRow};
+pub use people::{AccountRow, GroupRow};
+pub use rules::RuleRow;
+pub use sites::{Counters, SiteRow};
+pub use sources::{SourceFileRow, SourceRow};
+pub use tokens::TokenRow;
+pub use transaction::{Db, Tx};

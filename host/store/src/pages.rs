@@ -1,0 +1,140 @@
+//! Pages and their versions.
+
+use sqlx::any::AnyRow;
+use sqlx::{Arguments, AssertSqlSafe, FromRow, Row as _};
+
+use crate::insert::{Row, columns, parameters, row};
+use crate::transaction::values;
+use crate::{Db, Result, Span, Tx};
+
+row!(PageRow {
+    number: i64,
+    id: String,
+    locale: String,
+    path: String,
+    version_id: String,
+    password_hash: Option<String>,
+    source_id: Option<String>,
+    place: String,
+    created_at: i64,
+    deleted_at: Option<i64>,
+});
+
+row!(
+    /// A version without its text.
+    VersionRow {
+        id: String,
+        page_number: i64,
+        ordinal: i64,
+        locale: String,
+        path: String,
+        title: String,
+        description: String,
+        icon: String,
+        icon_color: String,
+        tags: String,
+        properties: String,
+        draft: i64,
+        protected: i64,
+        author: String,
+        reason: String,
+        via: String,
+        token_name: String,
+        plugin: String,
+        created_at: i64,
+    }
+);
+
+row!(TextRow {
+    outline: String,
+    front_matter: Vec<u8>,
+    content: Vec<u8>,
+});
+
+/// A page with its current version.
+#[derive(Clone, Debug)]
+pub struct CurrentPage {
+    pub page: PageRow,
+    pub version: VersionRow,
+}
+
+impl FromRow<'_, AnyRow> for CurrentPage {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let version = VersionRow::from_row(row)?;
+        let page = PageRow {
+            number: version.page_number,
+            id: row.try_get("page_id")?,
+            locale: version.locale.clone(),
+            path: version.path.clone(),
+            version_id: version.id.clone(),
+            password_hash: row.try_get("password_hash")?,
+            source_id: row.try_get("source_id")?,
+            place: row.try_get("place")?,
+            created_at: row.try_get("page_created_at")?,
+            deleted_at: row.try_get("deleted_at")?,
+        };
+        Ok(Self { page, version })
+    }
+}
+
+fn current_pages(condition: &str) -> AssertSqlSafe<String> {
+    AssertSqlSafe(format!(
+        "SELECT {}, p.id AS page_id, p.password_hash, p.source_id, p.place, p.deleted_at, \
+         p.created_at AS page_created_at \
+         FROM pages p JOIN versions v ON v.site_id = p.site_id AND v.id = p.version_id \
+         WHERE p.site_id = $1 AND {condition}",
+        columns::<VersionRow>("v")
+    ))
+}
+
+impl Db {
+    /// The pages outside the recycle bin whose numbers are in `numbers`.
+    pub async fn pages(&mut self, numbers: std::ops::Range<i64>) -> Result<Vec<CurrentPage>> {
+        let sql = current_pages("p.deleted_at IS NULL AND p.number >= $2 AND p.number < $3");
+        self.all(sql, values![numbers.start, numbers.end]).await
+    }
+
+    /// The pages outside the recycle bin that `span` of the change log names.
+    pub async fn changed_pages(&mut self, span: Span) -> Result<Vec<CurrentPage>> {
+        let sql = current_pages(
+            "p.deleted_at IS NULL AND p.number IN (SELECT page_number FROM changes \
+             WHERE site_id = $1 AND position > $2 AND position <= $3)",
+        );
+        self.all(sql, values![span.after, span.until]).await
+    }
+
+    /// The texts of a few versions, each with its version's id.
+    pub async fn texts(&mut self, versions: &[&str]) -> Result<Vec<(String, TextRow)>> {
+        #[derive(FromRow)]
+        struct Found {
+            id: String,
+            #[sqlx(flatten)]
+            text: TextRow,
+        }
+        let sql = format!(
+            "SELECT id, outline, front_matter, content FROM versions WHERE site_id = $1 AND id IN ({})",
+            parameters(2, versions.len())
+        );
+        let found: Vec<Found> = self
+            .all(AssertSqlSafe(sql), |arguments| versions.iter().try_for_each(|id| arguments.add(*id)))
+            .await?;
+        Ok(found.into_iter().map(|found| (found.id, found.text)).collect())
+    }
+}
+
+impl Tx {
+    /// Writes pages, each with a new current version, and logs the change.
+    pub async fn put_pages(&mut self, pages: &[(CurrentPage, TextRow)]) -> Result<()> {
+        self.insert_with("pages", PageRow::COLUMNS, "site_id, number", pages, |(current, _), arguments| {
+            current.page.bind(arguments)
+        })
+        .await?;
+        let columns = [VersionRow::COLUMNS, TextRow::COLUMNS].concat();
+        self.insert_with("versions", &columns, "", pages, |(current, text), arguments| {
+            current.version.bind(arguments).and_then(|()| text.bind(arguments))
+        })
+        .await?;
+        let changes: Vec<_> = pages.iter().map(|(current, _)| (Some(current.page.number), None)).collect();
+        self.log_changes(changes).await
+    }
+}

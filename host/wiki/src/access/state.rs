@@ -1,0 +1,83 @@
+//! A site's people, rules and settings, as they stood at one value of its access counter.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use enumset::EnumSet;
+use quick_cache::sync::Cache;
+use wikicell_store::{AccountRow, Db};
+
+use super::{Actor, Rule, SitePermission};
+use crate::{Result, Settings};
+
+pub(crate) const GUESTS: &str = "guests";
+const MOST_CACHED_TOKENS: usize = 2000;
+
+#[derive(Default)]
+pub(crate) struct GroupState {
+    pub permissions: EnumSet<SitePermission>,
+    /// Each with its id.
+    pub rules: Vec<(String, Rule)>,
+}
+
+pub(crate) struct AccessState {
+    pub counter: i64,
+    pub settings: Settings,
+    pub plugin_switches: HashMap<String, bool>,
+    pub groups: HashMap<String, GroupState>,
+    /// By id, each with the names of its groups.
+    pub accounts: HashMap<String, (AccountRow, Vec<String>)>,
+    /// By the hash of their token. They go with this state, so they cannot outlive a change.
+    pub token_actors: Cache<[u8; 32], Arc<Actor>>,
+    pub guest: OnceLock<Arc<Actor>>,
+}
+
+impl AccessState {
+    pub async fn load(db: &mut Db) -> Result<Self> {
+        let mut counter = db.counters().await?.access;
+        // Rows from both sides of a change could grant what neither side does.
+        loop {
+            let state = Self::read(db, counter).await?;
+            counter = db.counters().await?.access;
+            if counter == state.counter {
+                return Ok(state);
+            }
+        }
+    }
+
+    async fn read(db: &mut Db, counter: i64) -> Result<Self> {
+        let mut groups = HashMap::<String, GroupState>::new();
+        for group in db.groups().await? {
+            let permissions: Vec<SitePermission> = serde_json::from_str(&group.permissions)?;
+            groups.entry(group.name).or_default().permissions.extend(permissions);
+        }
+        for row in db.rules().await? {
+            let rule = Rule::from_row(&row)?;
+            groups.entry(row.group_name).or_default().rules.push((row.id, rule));
+        }
+        let accounts = db.accounts().await?.into_iter();
+        let mut accounts: HashMap<_, _> = accounts.map(|row| (row.id.clone(), (row, Vec::new()))).collect();
+        for (account, group) in db.memberships().await? {
+            accounts.entry(account).and_modify(|(_, groups)| groups.push(group));
+        }
+        let switches = db.plugin_switches().await?.into_iter();
+        Ok(Self {
+            counter,
+            settings: Settings::from_rows(db.settings().await?)?,
+            plugin_switches: switches.map(|(plugin, enabled)| (plugin, enabled != 0)).collect(),
+            groups,
+            accounts,
+            token_actors: Cache::new(MOST_CACHED_TOKENS),
+            guest: OnceLock::new(),
+        })
+    }
+
+    pub fn site_permissions(&self, groups: &[String]) -> EnumSet<SitePermission> {
+        groups.iter().filter_map(|name| self.groups.get(name)).flat_map(|group| group.permissions).collect()
+    }
+
+    pub fn rules<'a>(&'a self, groups: &'a [String]) -> impl Iterator<Item = Rule> {
+        let groups = groups.iter().filter_map(|name| self.groups.get(name));
+        groups.flat_map(|group| &group.rules).map(|(_, rule)| rule.clone())
+    }
+}

@@ -1,0 +1,81 @@
+//! Running a site: its people, rules, tokens, settings and plugin switches.
+//!
+//! Every change here raises the site's access counter, and so applies to the very next request.
+
+mod config;
+mod founding;
+mod groups;
+mod people;
+mod rules;
+mod tokens;
+
+use std::sync::Arc;
+
+pub(crate) use founding::found_site;
+pub use groups::Group;
+pub use people::Account;
+pub use rules::GroupRule;
+use serde_json::Value;
+pub use tokens::{NewToken, Token};
+use wikicell_store::{AuditRow, Tx};
+
+use crate::access::{AccessState, Actor};
+use crate::site::Site;
+use crate::{Code, Door, Entrance, Result, time};
+
+const LONGEST_NAME: usize = 100;
+
+pub struct Admin {
+    pub(crate) site: Arc<Site>,
+    actor: Arc<Actor>,
+}
+
+/// A change of access in the making, with the state that it starts from.
+struct Change {
+    tx: Tx,
+    state: AccessState,
+    actor: String,
+}
+
+impl Admin {
+    pub(crate) fn operator(site: Arc<Site>) -> Self {
+        Self { site, actor: Arc::new(Actor::operator()) }
+    }
+
+    /// The site's pages, for the same actor. Its URLs have no origin.
+    pub async fn door(&self) -> Result<Door> {
+        Entrance::new(self.site.clone(), String::new()).await?.admit(self.actor.clone()).await
+    }
+
+    async fn state(&self) -> Result<Arc<AccessState>> {
+        Ok(self.site.check().await?.1)
+    }
+
+    async fn change(&self) -> Result<Change> {
+        let mut tx = self.site.shared.store.write(self.site.id).await?;
+        let state = AccessState::load(&mut tx).await?;
+        Ok(Change { tx, state, actor: self.actor.name.clone() })
+    }
+}
+
+impl Change {
+    async fn commit(mut self, action: &str, subject: &str, details: Value) -> Result<()> {
+        let (action, subject, details) = (action.to_owned(), subject.to_owned(), details.to_string());
+        self.tx.audit(&[AuditRow { at: time::now(), actor: self.actor, action, subject, details }]).await?;
+        self.tx.counters.access += 1;
+        Ok(self.tx.commit().await?)
+    }
+}
+
+/// Names are shown to agents and written to logs, so each is one short line.
+fn checked_name(kind: &str, name: &str) -> Result<String> {
+    let name = name.trim();
+    if name.is_empty() || name.chars().count() > LONGEST_NAME || name.contains(char::is_control) {
+        return Code::Invalid.refuse(format!("The name of a {kind} is one line of 1 to {LONGEST_NAME} characters."));
+    }
+    Ok(name.to_owned())
+}
+
+fn same_name(one: &str, other: &str) -> bool {
+    one.to_lowercase() == other.trim().to_lowercase()
+}

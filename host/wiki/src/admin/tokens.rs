@@ -1,0 +1,122 @@
+//! Personal tokens. A secret is shown once, and only its hash is kept.
+
+use serde::Serialize;
+use serde_json::json;
+use wikicell_store::TokenRow;
+
+use super::{Admin, checked_name};
+use crate::ids::{hash_token, new_id, new_token};
+use crate::time::{self, DAY};
+use crate::{Code, Result, Scope, SitePermission, path};
+
+const MOST_PER_ACCOUNT: usize = 50;
+const LIFETIME_DAYS: std::ops::RangeInclusive<u32> = 7..=3 * 365 + 1;
+
+pub struct NewToken {
+    pub user: String,
+    pub name: String,
+    pub scopes: Vec<Scope>,
+    /// The prefixes that it is confined to; none for the whole site.
+    pub paths: Vec<String>,
+    /// The prefixes that its writes are confined to; none for all of `paths`.
+    pub write_paths: Vec<String>,
+    pub days: u32,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Token {
+    pub id: String,
+    pub user: String,
+    pub name: String,
+    pub scopes: Vec<Scope>,
+    pub paths: Vec<String>,
+    pub write_paths: Vec<String>,
+    pub expires_at: String,
+    pub last_used_at: Option<String>,
+}
+
+impl Token {
+    fn new(row: &TokenRow, user: &str) -> Result<Self> {
+        Ok(Self {
+            id: row.id.clone(),
+            user: user.to_owned(),
+            name: row.name.clone(),
+            scopes: serde_json::from_str(&row.scopes)?,
+            paths: serde_json::from_str(&row.paths)?,
+            write_paths: serde_json::from_str(&row.write_paths)?,
+            expires_at: time::format(row.expires_at),
+            last_used_at: row.last_used_at.map(time::format),
+        })
+    }
+}
+
+impl Admin {
+    pub async fn tokens(&self) -> Result<Vec<Token>> {
+        let rows = self.site.db().await?.tokens().await?;
+        let state = self.state().await?;
+        let owner = |row: &TokenRow| state.accounts.get(&row.account_id).map_or("", |(account, _)| &*account.name);
+        rows.iter().map(|row| Token::new(row, owner(row))).collect()
+    }
+
+    /// Gives the token and its secret.
+    pub async fn create_token(&self, new: NewToken) -> Result<(Token, String)> {
+        if !LIFETIME_DAYS.contains(&new.days) {
+            return Code::Invalid.refuse("A token lives between 7 days and 3 years.");
+        }
+        let (paths, write_paths) = (self.checked_paths(&new.paths).await?, self.checked_paths(&new.write_paths).await?);
+        let is_outside = |write: &&String| !paths.is_empty() && !paths.iter().any(|read| path::is_under(write, read));
+        if let Some(outside) = write_paths.iter().find(is_outside) {
+            return Code::Invalid.refuse(format!("The write path {outside:?} lies outside the token's paths."));
+        }
+        let mut change = self.change().await?;
+        let (account, groups) = change.state.account_named(&new.user)?;
+        if account.disabled != 0 {
+            return Code::Invalid.refuse(format!("The user {:?} is disabled. Enable them first.", account.name));
+        }
+        let is_administrator = change.state.site_permissions(groups).contains(SitePermission::ManageSite);
+        Scope::check(new.scopes.iter().copied().collect(), is_administrator)?;
+        let now = time::now();
+        let tokens = change.tx.tokens().await?;
+        if tokens.iter().filter(|token| token.account_id == account.id && token.expires_at > now).count() >= MOST_PER_ACCOUNT {
+            return Code::TooLarge.refuse(format!("An account holds at most {MOST_PER_ACCOUNT} tokens. Revoke one first."));
+        }
+        let secret = new_token();
+        let row = TokenRow {
+            id: new_id(),
+            account_id: account.id.clone(),
+            name: checked_name("token", &new.name)?,
+            secret_hash: hex::encode(hash_token(&secret)),
+            scopes: serde_json::to_string(&new.scopes)?,
+            paths: serde_json::to_string(&paths)?,
+            write_paths: serde_json::to_string(&write_paths)?,
+            created_at: now,
+            expires_at: now + i64::from(new.days) * DAY,
+            last_used_at: None,
+        };
+        let token = Token::new(&row, &account.name)?;
+        change.tx.add_token(row).await?;
+        change.commit("token.create", &token.id, json!(token)).await?;
+        Ok((token, secret))
+    }
+
+    pub async fn revoke_token(&self, id: &str) -> Result<()> {
+        let mut change = self.change().await?;
+        if !change.tx.remove_token(id).await? {
+            return Code::NotFound.refuse("There is no token with that id. `wikicell token list` shows them.");
+        }
+        change.commit("token.revoke", id, json!({})).await
+    }
+
+    async fn checked_paths(&self, written: &[String]) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for path in written {
+            // An unset variable in a script must not make a token for the whole site.
+            if path.trim().is_empty() {
+                return Code::Invalid.refuse("A token's path is empty. Leave it out, or give / for the whole site.");
+            }
+            paths.push(self.checked_path(path).await?);
+        }
+        Ok(paths)
+    }
+}

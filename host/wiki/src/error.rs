@@ -1,0 +1,75 @@
+use serde_json::{Map, Value};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The caller is at fault, and may be told everything in it.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Store(#[from] wikicell_store::Error),
+    #[error(transparent)]
+    Search(#[from] wikicell_search::Error),
+    #[error("the database holds a damaged value: {0}")]
+    Damaged(String),
+}
+
+impl Error {
+    /// The cause without details of the server, for those who do not run it.
+    pub fn for_caller(&self) -> &str {
+        match self {
+            Self::Refused(refusal) => &refusal.message,
+            Self::Store(_) => "The wiki's database is not answering. Try again shortly.",
+            Self::Search(_) => "The wiki's search index failed. Try again shortly.",
+            Self::Damaged(_) => "The wiki's database holds a damaged value. Tell an administrator.",
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Code {
+    NotFound,
+    Forbidden,
+    Invalid,
+    Exists,
+    NoMatch,
+    Ambiguous,
+    Locked,
+    TooLarge,
+    PluginFailed,
+}
+
+impl Code {
+    /// A refusal whose message says what to do next.
+    pub fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { code: self, message: message.into(), details: Map::new() }
+    }
+
+    pub(crate) fn refuse<T>(self, message: impl Into<String>) -> Result<T> {
+        Err(self.because(message).into())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+    /// What helps the next step.
+    pub details: Map<String, Value>,
+}
+
+impl Refusal {
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.details.insert(name.to_owned(), value.into());
+        self
+    }
+}

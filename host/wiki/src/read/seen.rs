@@ -1,0 +1,98 @@
+//! A page as one actor may see it.
+
+use std::sync::Arc;
+
+use crate::access::{Actor, Permission, Permissions};
+use crate::page::Page;
+use crate::text::Format;
+
+#[derive(Clone)]
+pub struct Seen {
+    pub(crate) page: Arc<Page>,
+    pub(crate) permissions: Permissions,
+}
+
+/// What `actor` may do with `page`; `None` when they may not know of it.
+pub(super) fn permissions(actor: &Actor, page: &Page) -> Option<Permissions> {
+    let permissions = actor.permissions(page.target());
+    let needed = if page.is_draft { Permission::WritePages } else { Permission::ReadPages };
+    permissions.contains(needed).then_some(permissions)
+}
+
+pub(super) fn is_locked(page: &Page, permissions: Permissions) -> bool {
+    page.password_hash.is_some() && !permissions.contains(Permission::WritePages)
+}
+
+impl Seen {
+    pub fn id(&self) -> &str {
+        &self.page.id
+    }
+
+    pub fn locale(&self) -> &str {
+        &self.page.locale
+    }
+
+    pub fn path(&self) -> &str {
+        &self.page.path
+    }
+
+    pub fn title(&self) -> &str {
+        &self.page.title
+    }
+
+    pub fn description(&self) -> &str {
+        &self.page.description
+    }
+
+    pub fn version_id(&self) -> &str {
+        &self.page.version_id
+    }
+
+    pub fn created_at(&self) -> i64 {
+        self.page.created_at
+    }
+
+    pub fn updated_at(&self) -> i64 {
+        self.page.updated_at
+    }
+
+    pub fn is_draft(&self) -> bool {
+        self.page.is_draft
+    }
+
+    pub fn is_protected(&self) -> bool {
+        self.page.password_hash.is_some()
+    }
+
+    /// Whether a password keeps everything but the title and description from this actor.
+    pub fn is_locked(&self) -> bool {
+        is_locked(&self.page, self.permissions)
+    }
+
+    pub fn tags(&self) -> &[String] {
+        self.unlocked().map_or(&[], |page| &page.tags)
+    }
+
+    /// A JSON object.
+    pub fn properties(&self) -> &str {
+        self.unlocked().map_or("{}", |page| &page.properties)
+    }
+
+    /// Its name and its colour, either of which may be empty.
+    pub fn icon(&self) -> (&str, &str) {
+        self.unlocked().map_or(("", ""), |page| (&page.icon, &page.icon_color))
+    }
+
+    /// The target, as written.
+    pub fn redirect(&self) -> Option<&str> {
+        self.unlocked()?.redirect.as_deref()
+    }
+
+    pub fn format(&self) -> Format {
+        if self.permissions.contains(Permission::ReadSource) { Format::Source } else { Format::Rendered }
+    }
+
+    pub(crate) fn unlocked(&self) -> Option<&Page> {
+        (!self.is_locked()).then_some(&self.page)
+    }
+}

@@ -1,0 +1,47 @@
+//! The catalog, less what one actor may not see. Every lookup starts here.
+
+use std::sync::Arc;
+
+use parking_lot::RwLockReadGuard;
+
+use super::{Seen, seen};
+use crate::Door;
+use crate::catalog::Catalog;
+use crate::page::Page;
+
+/// It holds a lock, so it cannot be kept across an `await`.
+pub(crate) struct View<'d> {
+    pub door: &'d Door,
+    pub catalog: RwLockReadGuard<'d, Catalog>,
+}
+
+impl Door {
+    pub(crate) fn view(&self) -> View<'_> {
+        View { door: self, catalog: self.site.catalog.read() }
+    }
+}
+
+impl View<'_> {
+    pub fn see(&self, page: &Arc<Page>) -> Option<Seen> {
+        seen::permissions(&self.door.actor, page).map(|permissions| Seen { page: page.clone(), permissions })
+    }
+
+    pub fn numbered(&self, number: u32) -> Option<Seen> {
+        self.see(self.catalog.page(number)?)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Seen> {
+        self.catalog.pages.iter().flatten().filter_map(|page| self.see(page))
+    }
+
+    /// The visible pages among `numbers`: first those in `locale`, then in the site's order.
+    pub fn by_locale(&self, numbers: Option<&Vec<u32>>, locale: &str) -> Vec<Seen> {
+        let mut pages: Vec<Seen> = self.catalog.numbered(numbers).filter_map(|page| self.see(page)).collect();
+        let locales = &self.door.settings().locales;
+        let rank = |seen: &Seen| {
+            (seen.locale() != locale, locales.iter().position(|known| known == seen.locale()).unwrap_or(usize::MAX))
+        };
+        pages.sort_by(|one, other| (rank(one), one.locale()).cmp(&(rank(other), other.locale())));
+        pages
+    }
+}

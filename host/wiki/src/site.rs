@@ -1,0 +1,92 @@
+//! One site's caches, and the read that vouches for them on every request.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::RwLock;
+use tokio::sync::Mutex;
+use wikicell_store::{Counters, Db, SiteRow};
+
+use crate::Result;
+use crate::access::AccessState;
+use crate::catalog::{self, Catalog};
+use crate::indexer::Indexer;
+use crate::wiki::Shared;
+
+pub(crate) struct Site {
+    pub id: i64,
+    pub host: String,
+    pub shared: Arc<Shared>,
+    pub catalog: RwLock<Catalog>,
+    pub indexer: Indexer,
+    /// Writers of this process queue here, so that they do not each hold a connection.
+    pub write_turn: Mutex<()>,
+    checks_begun: AtomicU64,
+    last_check: Mutex<Option<Check>>,
+    catalog_turn: Mutex<()>,
+}
+
+struct Check {
+    number: u64,
+    counters: Counters,
+    access: Arc<AccessState>,
+}
+
+impl Site {
+    pub fn new(row: SiteRow, shared: Arc<Shared>) -> Self {
+        Self {
+            id: row.id,
+            host: row.host,
+            shared,
+            catalog: RwLock::default(),
+            indexer: Indexer::default(),
+            write_turn: Mutex::default(),
+            checks_begun: AtomicU64::new(0),
+            last_check: Mutex::default(),
+            catalog_turn: Mutex::default(),
+        }
+    }
+
+    pub async fn db(&self) -> Result<Db> {
+        Ok(self.shared.store.read(self.id).await?)
+    }
+
+    /// The site's counters and access state, no older than this call.
+    ///
+    /// Requests that wait together share one read: any that began after they arrived will do.
+    pub async fn check(&self) -> Result<(Counters, Arc<AccessState>)> {
+        let arrived_after = self.checks_begun.load(Ordering::SeqCst);
+        let mut last = self.last_check.lock().await;
+        if let Some(check) = last.as_ref().filter(|check| check.number > arrived_after) {
+            return Ok((check.counters, check.access.clone()));
+        }
+        let number = self.checks_begun.fetch_add(1, Ordering::SeqCst) + 1;
+        let mut db = self.db().await?;
+        let counters = db.counters().await?;
+        let access = match last.take().filter(|check| check.access.counter == counters.access) {
+            Some(check) => check.access,
+            None => Arc::new(AccessState::load(&mut db).await?),
+        };
+        *last = Some(Check { number, counters, access: access.clone() });
+        Ok((counters, access))
+    }
+
+    /// Brings the catalog up to `counters`, if it is behind them.
+    pub async fn catch_up(&self, counters: Counters) -> Result<()> {
+        let is_current = || self.catalog.read().position >= counters.content;
+        if !is_current() {
+            let _turn = self.catalog_turn.lock().await;
+            if !is_current() {
+                catalog::catch_up(self, counters).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Indexes what has changed, so that a search seldom has to wait for that.
+    pub async fn follow(self: Arc<Self>) -> Result<()> {
+        self.catch_up(self.check().await?.0).await?;
+        Indexer::current(&self).await?;
+        Indexer::rest(self).await
+    }
+}

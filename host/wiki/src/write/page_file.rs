@@ -1,0 +1,71 @@
+//! A page's whole text, and all that is worked out from it when it is written.
+
+use wikicell_markdown::{FrontMatter, Heading, Link, LinkKind};
+
+use crate::path;
+
+const LONGEST_TITLE: usize = 300;
+const LONGEST_DESCRIPTION: usize = 2000;
+
+pub struct PageFile {
+    /// As written, and with the byte-order mark if there is one.
+    pub(crate) front_matter: String,
+    pub(crate) content: String,
+    pub(crate) fields: FrontMatter,
+    pub(crate) outline: Vec<Heading>,
+    pub(crate) links: Vec<Link>,
+}
+
+impl PageFile {
+    pub fn parse(text: &str) -> Self {
+        let (front_matter, content) = wikicell_markdown::split_front_matter(text);
+        let mut fields = FrontMatter::read(text);
+        let mut seen = std::collections::HashSet::new();
+        fields.tags = fields.tags.iter().map(|tag| path::fold_tag(tag)).filter(|tag| seen.insert(tag.clone())).collect();
+        let analysis = wikicell_markdown::analyse(content);
+        let mut links = analysis.links;
+        links.extend(wikicell_markdown::property_links(&fields.properties));
+        // PostgreSQL's text cannot hold NUL, and an inline image is no link.
+        links.retain(|link| !link.target.contains('\0') && !link.target.starts_with("data:"));
+        links.iter_mut().for_each(|link| drop(link.label.take_if(|label| label.contains('\0'))));
+        Self { front_matter: front_matter.to_owned(), content: content.to_owned(), fields, outline: analysis.outline, links }
+    }
+
+    /// From the front matter, or else the first heading.
+    pub fn title(&self) -> Option<&str> {
+        let heading = self.outline.iter().map(|heading| &*heading.text).find(|text| !text.is_empty());
+        self.fields.title.as_deref().or(heading).map(|title| shortened(title, LONGEST_TITLE))
+    }
+
+    pub fn description(&self) -> &str {
+        shortened(self.fields.description.as_deref().unwrap_or_default(), LONGEST_DESCRIPTION)
+    }
+
+    pub fn is_draft(&self) -> bool {
+        self.fields.draft
+    }
+
+    /// Why its tags or state could not be read, which makes it a draft.
+    pub fn problem(&self) -> Option<&str> {
+        self.fields.problem.as_deref()
+    }
+
+    /// Whether its front matter says when it was created and when it was changed.
+    pub fn is_dated(&self) -> bool {
+        self.fields.created().is_some() && self.fields.updated().is_some()
+    }
+
+    /// The targets of its links that start from the root.
+    pub fn root_links(&self) -> impl Iterator<Item = &str> {
+        let urls = self.links.iter().filter(|link| link.kind == LinkKind::Url).map(|link| &*link.target);
+        urls.filter(|target| target.starts_with('/') && !target.starts_with("//"))
+    }
+}
+
+/// Cuts between words where it can, so that half a secret is not left for scrubbing to miss.
+fn shortened(text: &str, most: usize) -> &str {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words),
+        None => text,
+    }
+}
