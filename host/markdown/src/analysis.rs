@@ -17,8 +17,10 @@ use crate::{html, syntax};
 
 /// The markers of other tools' callouts, at the start of a line.
 static CALLOUT_MARKER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?::{3,} *[a-z-]*|(?:!!!|\?\?\?\+?) +[a-z-]+|\{\.[a-z][^{}]*\}|\[![A-Za-z-]+\][+-]?)")
-        .expect("a valid pattern")
+    Regex::new(
+        r"^(?::{3,} *[a-z-]*|(?:!!!|\?\?\?\+?) +[a-z-]+|\{\.[a-z][^{}]*\}|\[![A-Za-z-]+\][+-]?)",
+    )
+    .expect("a valid pattern")
 });
 
 #[derive(Debug, Default)]

@@ -7,9 +7,8 @@ use comrak::Anchorizer;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-static EXPLICIT_ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\{:?\s*#([^\s{}]+)[^{}]*\}\s*$").expect("a valid pattern")
-});
+static EXPLICIT_ANCHOR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{:?\s*#([^\s{}]+)[^{}]*\}\s*$").expect("a valid pattern"));
 
 /// A heading and its section, which runs to the next heading of the same or a higher level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -155,7 +155,10 @@ impl<'t> Scanner<'t> {
             }
             None => "",
         };
-        Some(Unseen { range: start..start + 2 + inside.len() + closer.len(), kind: Kind::Tag(shown) })
+        Some(Unseen {
+            range: start..start + 2 + inside.len() + closer.len(),
+            kind: Kind::Tag(shown),
+        })
     }
 
     fn window(&self, start: usize) -> &'t str {

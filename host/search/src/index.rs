@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use tantivy::indexer::{IndexWriterOptions, UserOperation};
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions,
+};
 use tantivy::{IndexReader, IndexSettings, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 
 use crate::language::Language;
@@ -35,7 +37,8 @@ fn schema() -> Schema {
     let mut schema = Schema::builder();
     schema.add_u64_field("page", INDEXED | FAST);
     schema.add_u64_field("kind", FAST);
-    schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing).set_stored());
+    schema
+        .add_text_field("text", TextOptions::default().set_indexing_options(indexing).set_stored());
     schema.add_text_field("anchor", STORED);
     schema.build()
 }
@@ -64,7 +67,9 @@ impl Index {
     /// under another `identity` or from changes beyond the `newest` that there are.
     pub fn open(folder: &Path, identity: &str, newest: i64) -> Result<Self> {
         let identity = format!("{FORMAT}:{identity}:");
-        if let Some(index) = Self::existing(folder, &identity).filter(|index| index.snapshot().position() <= newest) {
+        if let Some(index) =
+            Self::existing(folder, &identity).filter(|index| index.snapshot().position() <= newest)
+        {
             return Ok(index);
         }
         if folder.exists() {
@@ -73,7 +78,8 @@ impl Index {
         std::fs::create_dir_all(folder)?;
         // Small blocks, because a snippet needs one passage and decompresses its whole block.
         let settings = IndexSettings { docstore_blocksize: 4096, ..IndexSettings::default() };
-        let index = tantivy::Index::builder().schema(schema()).settings(settings).create_in_dir(folder)?;
+        let index =
+            tantivy::Index::builder().schema(schema()).settings(settings).create_in_dir(folder)?;
         Self::load(index, identity, 0)
     }
 

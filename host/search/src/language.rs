@@ -27,12 +27,14 @@ impl Language {
             language if UNSEGMENTED.contains(&language) => "en",
             language => language,
         };
-        let known = Algorithm::from_name(language).is_ok() || stop_words::lookup(language).is_some();
+        let known =
+            Algorithm::from_name(language).is_ok() || stop_words::lookup(language).is_some();
         language.as_bytes().try_into().ok().filter(|_| known).unwrap_or(*b"__")
     }
 
     pub fn get(code: [u8; 2]) -> Arc<Self> {
-        static LOADED: LazyLock<Mutex<HashMap<[u8; 2], Arc<Language>>>> = LazyLock::new(Mutex::default);
+        static LOADED: LazyLock<Mutex<HashMap<[u8; 2], Arc<Language>>>> =
+            LazyLock::new(Mutex::default);
         let load = || {
             let name = String::from_utf8_lossy(&code);
             let stop_words = stop_words::lookup(&name).unwrap_or_default();

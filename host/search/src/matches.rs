@@ -32,7 +32,8 @@ pub(crate) struct Matches<'q> {
 impl<'q> Matches<'q> {
     /// Those of each word that counts, in the query's order.
     pub fn of_query(query: &'q Query, scope: &Scope) -> Result<Vec<Self>> {
-        let counts = |word: &&Word| scope.languages().any(|(language, _)| !word.is_dropped_in(language));
+        let counts =
+            |word: &&Word| scope.languages().any(|(language, _)| !word.is_dropped_in(language));
         query.words.iter().filter(counts).map(|word| Self::of_word(word, scope)).collect()
     }
 
@@ -45,7 +46,8 @@ impl<'q> Matches<'q> {
             let terms = if is_dropped { Vec::new() } else { word.terms(language) };
             languages.push(InLanguage::find(terms, scope)?);
         }
-        let is_unknown = presumed_pages == 0 && languages.iter().all(|found| found.occurrences.is_empty());
+        let is_unknown =
+            presumed_pages == 0 && languages.iter().all(|found| found.occurrences.is_empty());
         if is_unknown && word.kind == Kind::Word && !word.is_kept {
             for (found, (language, _)) in languages.iter_mut().zip(scope.languages()) {
                 for term in spelling::near_terms(&word.folded, language, scope.snapshot)? {
@@ -59,8 +61,10 @@ impl<'q> Matches<'q> {
         let presumed = presumed_pages as f32 / scope.page_count;
         let pages: usize = languages.iter().map(|found| by_page(&found.occurrences).count()).sum();
         let passages: usize = languages.iter().map(|found| found.occurrences.len()).sum();
-        let rarity = |holders, total| word.weight * bm25::rarity(holders as f32 + presumed * total, total);
-        let (page_rarity, passage_rarity) = (rarity(pages, scope.page_count), rarity(passages, scope.passage_count));
+        let rarity =
+            |holders, total| word.weight * bm25::rarity(holders as f32 + presumed * total, total);
+        let (page_rarity, passage_rarity) =
+            (rarity(pages, scope.page_count), rarity(passages, scope.passage_count));
         Ok(Self { word, languages, page_rarity, passage_rarity })
     }
 }

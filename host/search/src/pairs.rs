@@ -14,14 +14,20 @@ pub(crate) struct Pair {
     pub occurrences: Vec<Occurrence>,
 }
 
-pub(crate) fn find(matches: &[Matches], scope: &Scope, is_asked: impl Fn(u32) -> bool) -> Result<Vec<Pair>> {
-    let sequence: Vec<&Matches> = matches.iter().filter(|found| found.word.is_in_sequence()).collect();
+pub(crate) fn find(
+    matches: &[Matches],
+    scope: &Scope,
+    is_asked: impl Fn(u32) -> bool,
+) -> Result<Vec<Pair>> {
+    let sequence: Vec<&Matches> =
+        matches.iter().filter(|found| found.word.is_in_sequence()).collect();
     let (mut pairs, mut firsts, mut seconds) = (Vec::new(), Vec::new(), Vec::new());
     for (first, second) in sequence.iter().zip(sequence.iter().skip(1)) {
         let reach = second.word.position - first.word.position + SLACK;
         let (mut occurrences, mut pages, mut last_page) = (Vec::new(), 0, None);
         for (one, other) in first.languages.iter().zip(&second.languages) {
-            let mut readers = (scope.snapshot.positions(&one.term), scope.snapshot.positions(&other.term));
+            let mut readers =
+                (scope.snapshot.positions(&one.term), scope.snapshot.positions(&other.term));
             for shared in shared_passages(one, other) {
                 pages += u32::from(last_page.replace(shared.passage.page) != last_page);
                 if !is_asked(shared.passage.page) {
@@ -38,12 +44,18 @@ pub(crate) fn find(matches: &[Matches], scope: &Scope, is_asked: impl Fn(u32) ->
             }
         }
         let weight = first.word.weight.min(second.word.weight);
-        pairs.push(Pair { rarity: weight * bm25::rarity(pages as f32, scope.page_count), occurrences });
+        pairs.push(Pair {
+            rarity: weight * bm25::rarity(pages as f32, scope.page_count),
+            occurrences,
+        });
     }
     Ok(pairs)
 }
 
-fn shared_passages<'a>(one: &'a InLanguage, other: &'a InLanguage) -> impl Iterator<Item = &'a Occurrence> {
+fn shared_passages<'a>(
+    one: &'a InLanguage,
+    other: &'a InLanguage,
+) -> impl Iterator<Item = &'a Occurrence> {
     let (mut few, mut many) = (&one.occurrences[..], &other.occurrences[..]);
     if few.len() > many.len() {
         (few, many) = (many, few);

@@ -5,7 +5,11 @@ use crate::query::Word;
 use crate::scope::Scope;
 
 /// The readable passages of candidate pages that hold `phrase`, in rising order.
-pub(crate) fn passages_with(phrase: &[Word], scope: &Scope, is_candidate: impl Fn(u32) -> bool) -> Result<Vec<u32>> {
+pub(crate) fn passages_with(
+    phrase: &[Word],
+    scope: &Scope,
+    is_candidate: impl Fn(u32) -> bool,
+) -> Result<Vec<u32>> {
     let (snapshot, mut found) = (scope.snapshot, Vec::new());
     for (language, _) in scope.languages() {
         // Each candidate passage, with the places where the phrase may still start in it.
@@ -15,14 +19,21 @@ pub(crate) fn passages_with(phrase: &[Word], scope: &Scope, is_candidate: impl F
         let mut words: Vec<&Word> = phrase.iter().collect();
         words.sort_by_key(|word| std::cmp::Reverse(word.folded.len()));
         snapshot.occurrences(&words[0].term(language), |passage, _| {
-            candidates.extend(scope.passage(passage).filter(|passage| is_candidate(passage.page)).map(|_| (passage, Vec::new())));
+            candidates.extend(
+                scope
+                    .passage(passage)
+                    .filter(|passage| is_candidate(passage.page))
+                    .map(|_| (passage, Vec::new())),
+            );
         })?;
         for (at, word) in words.iter().enumerate() {
             let (mut reader, offset) = (snapshot.positions(&word.term(language)), word.position);
             for (passage, starts) in &mut candidates {
                 reader.read(*passage, &mut positions)?;
                 if at == 0 {
-                    starts.extend(positions.iter().filter_map(|position| position.checked_sub(offset)));
+                    starts.extend(
+                        positions.iter().filter_map(|position| position.checked_sub(offset)),
+                    );
                 } else {
                     starts.retain(|start| positions.binary_search(&(start + offset)).is_ok());
                 }

@@ -72,7 +72,9 @@ impl Query {
         // The last piece follows a quote that is never closed, or the last one that is.
         let quoted = pieces[..pieces.len() - 1].iter().skip(1).step_by(2);
         let phrases: Vec<Vec<Word>> = quoted
-            .map(|phrase| words(phrase).into_iter().filter(Word::is_in_sequence).collect::<Vec<_>>())
+            .map(|phrase| {
+                words(phrase).into_iter().filter(Word::is_in_sequence).collect::<Vec<_>>()
+            })
             .filter(|phrase| !phrase.is_empty())
             .collect();
 

@@ -38,7 +38,12 @@ pub struct Hit {
 
 impl Snapshot {
     /// Ranks the wanted pages and describes those in `window`. `pages` is indexed by page number.
-    pub fn search(&self, query: &str, pages: Vec<Visibility>, window: Range<usize>) -> Result<Found> {
+    pub fn search(
+        &self,
+        query: &str,
+        pages: Vec<Visibility>,
+        window: Range<usize>,
+    ) -> Result<Found> {
         let scope = Scope::new(self, pages);
         let query = Query::parse(query, &scope);
         let matches = Matches::of_query(&query, &scope)?;
@@ -46,19 +51,23 @@ impl Snapshot {
         let is_lone_identifier = query.is_lone_identifier(&scope);
         for (at, found) in matches.iter().enumerate() {
             // Saying a word twice does not make it count twice.
-            let repeats = |earlier: &Matches| (&earlier.word.folded, earlier.word.kind) == (&found.word.folded, found.word.kind);
+            let repeats = |earlier: &Matches| {
+                (&earlier.word.folded, earlier.word.kind) == (&found.word.folded, found.word.kind)
+            };
             if !matches[..at].iter().any(repeats) {
                 board.add_word(found, is_lone_identifier);
             }
         }
         for (earlier, words) in (0..).zip(&query.phrases) {
             let has_earlier = |page| board.pages[page as usize].phrases == earlier;
-board.add_phrase(earlier, &phrase::passages_with(words, &scope, has_earlier)?);
+            board.add_phrase(earlier, &phrase::passages_with(words, &scope, has_earlier)?);
         }
 
         let is_hit = |page: &u32| {
             let score = &board.pages[*page as usize];
-            score.is_match && usize::from(score.phrases) == query.phrases.len() && scope.pages[*page as usize].wanted
+            score.is_match
+                && usize::from(score.phrases) == query.phrases.len()
+                && scope.pages[*page as usize].wanted
         };
         let mut ranked: Vec<u32> = (0..board.pages.len() as u32).filter(is_hit).collect();
         let total = ranked.len();
@@ -71,7 +80,8 @@ board.add_phrase(earlier, &phrase::passages_with(words, &scope, has_earlier)?);
         leaders.sort_unstable_by(|one, other| board.order(*one, *other));
 
         let shown = ranked.iter().skip(window.start).take(window.len());
-        let best: Vec<_> = shown.map(|page| (*page, board.pages[*page as usize].best_section)).collect();
+        let best: Vec<_> =
+            shown.map(|page| (*page, board.pages[*page as usize].best_section)).collect();
         Ok(Found { total, hits: snippet::describe(&best, &matches, &scope)? })
     }
 }
@@ -117,11 +127,14 @@ impl<'a> Board<'a> {
             let Occurrence { passage, count, .. } = on_page[0];
             let score = &mut self.pages[passage.page as usize];
             if passage.role == Role::Title {
-                score.sum += TITLE_WEIGHT * found.page_rarity * self.titles.strength(count, passage.length.into());
+                score.sum += TITLE_WEIGHT
+                    * found.page_rarity
+                    * self.titles.strength(count, passage.length.into());
             }
             // A single character of a longer word adds to a match, and does not make one.
             score.is_match |= kind != Kind::Character;
-            score.wholes = score.wholes.saturating_add((is_lone_identifier && kind == Kind::Whole).into());
+            score.wholes =
+                score.wholes.saturating_add((is_lone_identifier && kind == Kind::Whole).into());
         }
     }
 
@@ -138,7 +151,8 @@ impl<'a> Board<'a> {
             let score = &mut self.pages[passage.page as usize];
             score.phrases = earlier + 1;
             // The section to read is one that has the phrase, however well another scores.
-            let is_first = earlier == 0 && score.best_section.is_none_or(|best| passages.binary_search(&best).is_err());
+            let is_first = earlier == 0
+                && score.best_section.is_none_or(|best| passages.binary_search(&best).is_err());
             if is_first && passage.role == Role::Section {
                 score.best_section = Some(*number);
             }
@@ -153,10 +167,12 @@ impl<'a> Board<'a> {
             total += count;
             if passage.role == Role::Section {
                 let section = &mut self.sections[*number as usize];
-                *section += section_factor * self.section_texts.strength(*count, passage.length.into());
+                *section +=
+                    section_factor * self.section_texts.strength(*count, passage.length.into());
                 if *section > score.best_section_score {
                     score.best_section_score = *section;
-                    score.best_section = if score.phrases == 0 { Some(*number) } else { score.best_section };
+                    score.best_section =
+                        if score.phrases == 0 { Some(*number) } else { score.best_section };
                 }
             }
         }
@@ -174,6 +190,10 @@ impl<'a> Board<'a> {
     fn order(&self, one: u32, other: u32) -> Ordering {
         let (first, second) = (&self.pages[one as usize], &self.pages[other as usize]);
         let total = |score: &Score| score.sum + SECTION_WEIGHT * score.best_section_score;
-        second.wholes.cmp(&first.wholes).then(total(second).total_cmp(&total(first))).then(one.cmp(&other))
+        second
+            .wholes
+            .cmp(&first.wholes)
+            .then(total(second).total_cmp(&total(first)))
+            .then(one.cmp(&other))
     }
 }

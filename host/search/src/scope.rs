@@ -43,7 +43,9 @@ impl<'a> Scope<'a> {
                 let size = if visibility.reach == Reach::Whole { page.whole } else { page.head };
                 let (wanted, sums) = &mut totals[page.language];
                 *wanted |= visibility.wanted;
-                for (sum, part) in sums.iter_mut().zip([1, size.passages, size.length, page.title_length]) {
+                for (sum, part) in
+                    sums.iter_mut().zip([1, size.passages, size.length, page.title_length])
+                {
                     *sum += u64::from(part);
                 }
             }

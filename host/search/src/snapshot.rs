@@ -116,7 +116,8 @@ impl Snapshot {
     pub(crate) fn stored(&self, passage: u32) -> Result<(String, String)> {
         let (segment, doc) = self.locate(passage);
         let stored: TantivyDocument = self.searcher.doc(DocAddress::new(segment as u32, doc))?;
-        let field = |field| stored.get_first(field).and_then(|value| value.as_str()).unwrap_or_default();
+        let field =
+            |field| stored.get_first(field).and_then(|value| value.as_str()).unwrap_or_default();
         Ok((field(ANCHOR).to_owned(), field(TEXT).get(2..).unwrap_or_default().to_owned()))
     }
 
@@ -158,7 +159,8 @@ impl Positions<'_> {
         let (segment, doc) = self.snapshot.locate(passage);
         if self.open.as_ref().is_none_or(|(open, _)| *open != segment) {
             let terms = &self.snapshot.segments[segment].1;
-            let postings = terms.read_postings(&self.term, IndexRecordOption::WithFreqsAndPositions)?;
+            let postings =
+                terms.read_postings(&self.term, IndexRecordOption::WithFreqsAndPositions)?;
             self.open = Some((segment, postings));
         }
         if let Some((_, Some(postings))) = &mut self.open

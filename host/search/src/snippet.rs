@@ -18,23 +18,37 @@ const LEAD_IN: u32 = 4;
 type Mark = (u32, usize);
 
 /// `best` has pages, each with its best section if any matched.
-pub(crate) fn describe(best: &[(u32, Option<u32>)], matches: &[Matches], scope: &Scope) -> Result<Vec<Hit>> {
+pub(crate) fn describe(
+    best: &[(u32, Option<u32>)],
+    matches: &[Matches],
+    scope: &Scope,
+) -> Result<Vec<Hit>> {
     // A page that matched by its head alone shows its description, or how it begins.
     let opening = |page| {
-        scope.passages_of(page).find(|number| scope.snapshot.passages[*number as usize].role != Role::Title)
+        scope
+            .passages_of(page)
+            .find(|number| scope.snapshot.passages[*number as usize].role != Role::Title)
     };
     let mut passages: Vec<(u32, usize, Vec<Mark>)> = (0..)
         .zip(best)
-        .filter_map(|(rank, (page, section))| Some((section.or_else(|| opening(*page))?, rank, Vec::new())))
+        .filter_map(|(rank, (page, section))| {
+            Some((section.or_else(|| opening(*page))?, rank, Vec::new()))
+        })
         .collect();
     passages.sort_unstable();
 
     let mut positions = Vec::new();
-    for (word, found) in matches.iter().enumerate().filter(|(_, found)| found.word.kind != Kind::Character) {
+    for (word, found) in
+        matches.iter().enumerate().filter(|(_, found)| found.word.kind != Kind::Character)
+    {
         for language in &found.languages {
             let mut reader = scope.snapshot.positions(&language.term);
             for (number, _, marks) in &mut passages {
-                if language.occurrences.binary_search_by_key(number, |occurrence| occurrence.number).is_ok() {
+                if language
+                    .occurrences
+                    .binary_search_by_key(number, |occurrence| occurrence.number)
+                    .is_ok()
+                {
                     reader.read(*number, &mut positions)?;
                     marks.extend(positions.iter().map(|position| (*position, word)));
                 }
@@ -42,8 +56,10 @@ pub(crate) fn describe(best: &[(u32, Option<u32>)], matches: &[Matches], scope: 
         }
     }
 
-    let mut hits: Vec<Hit> =
-        best.iter().map(|(page, _)| Hit { page: *page, anchor: String::new(), snippet: String::new() }).collect();
+    let mut hits: Vec<Hit> = best
+        .iter()
+        .map(|(page, _)| Hit { page: *page, anchor: String::new(), snippet: String::new() })
+        .collect();
     for (number, rank, mut marks) in passages {
         marks.sort_unstable();
         let (anchor, text) = scope.snapshot.stored(number)?;
@@ -58,7 +74,8 @@ fn richest(marks: &[Mark], matches: &[Matches]) -> usize {
     let (mut best, mut seen) = ((0, 0.0), Vec::new());
     for (at, (start, _)) in marks.iter().enumerate() {
         seen.clear();
-        let within = marks[at..].iter().take_while(|(position, _)| position - start < SNIPPET_POSITIONS);
+        let within =
+            marks[at..].iter().take_while(|(position, _)| position - start < SNIPPET_POSITIONS);
         seen.extend(within.map(|(_, word)| *word));
         seen.sort_unstable();
         seen.dedup();
@@ -87,13 +104,19 @@ fn cut(text: &str, marks: &[Mark], matches: &[Matches]) -> String {
         let mut words = here.iter().take_while(|(position, _)| *position == token.position);
         // Several tokens can start at one position; the query's word says which one matched.
         let is_match = words.any(|(_, word)| match (matches[*word].word, token.kind) {
-            (word, Kind::Whole | Kind::Character) => word.folded.eq_ignore_ascii_case(&text[token.range.clone()]),
-            (word, Kind::Gram) => word.folded.chars().count() > 1 || token.range.len() <= word.folded.len(),
+            (word, Kind::Whole | Kind::Character) => {
+                word.folded.eq_ignore_ascii_case(&text[token.range.clone()])
+            }
+            (word, Kind::Gram) => {
+                word.folded.chars().count() > 1 || token.range.len() <= word.folded.len()
+            }
             _ => true,
         });
         match bold.last_mut() {
             _ if !is_match => {}
-            Some(last) if token.range.start <= last.end + 1 => last.end = last.end.max(token.range.end),
+            Some(last) if token.range.start <= last.end + 1 => {
+                last.end = last.end.max(token.range.end)
+            }
             _ => bold.push(token.range.clone()),
         }
     }

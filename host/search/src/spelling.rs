@@ -16,16 +16,23 @@ static ONE_EDIT: LazyLock<LevenshteinAutomatonBuilder> =
     LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
 
 /// The terms of `language` that are one edit from the word or its stem.
-pub(crate) fn near_terms(folded: &str, language: &Language, snapshot: &Snapshot) -> Result<BTreeSet<String>> {
+pub(crate) fn near_terms(
+    folded: &str,
+    language: &Language,
+    snapshot: &Snapshot,
+) -> Result<BTreeSet<String>> {
     let mut terms = BTreeSet::new();
-    if !(SHORTEST..=LONGEST).contains(&folded.chars().count()) || !folded.chars().all(char::is_alphabetic) {
+    if !(SHORTEST..=LONGEST).contains(&folded.chars().count())
+        || !folded.chars().all(char::is_alphabetic)
+    {
         return Ok(terms);
     }
     let mut near = |term: &str| -> Result<()> {
         let automaton = OneEdit(ONE_EDIT.build_dfa(term));
         let [first, second] = language.code;
         for (_, segment) in &snapshot.segments {
-            let search = segment.terms().search(&automaton).ge(language.code).lt([first, second + 1]);
+            let search =
+                segment.terms().search(&automaton).ge(language.code).lt([first, second + 1]);
             let mut stream = search.into_stream()?;
             while stream.advance() {
                 terms.insert(String::from_utf8_lossy(stream.key()).into_owned());

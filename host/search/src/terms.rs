@@ -35,7 +35,9 @@ impl Tokenizer for Terms {
     fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
         let (code, text) = text.split_at(2);
         let code = code.as_bytes().try_into().expect("two bytes");
-        if self.stems.len() > MOST_STEMS || self.language.as_ref().is_some_and(|last| last.code != code) {
+        if self.stems.len() > MOST_STEMS
+            || self.language.as_ref().is_some_and(|last| last.code != code)
+        {
             self.stems.clear();
             self.language = None;
         }

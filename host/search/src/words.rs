@@ -114,7 +114,8 @@ impl Cutter<'_> {
     /// `kind` is what `range` is if it has no parts.
     fn identifier(&mut self, range: Range<usize>, level: usize, kind: Kind) {
         let text = &self.text[range.clone()];
-        let Some(level) = (level..JOINERS.len()).find(|&level| text.contains(JOINERS[level])) else {
+        let Some(level) = (level..JOINERS.len()).find(|&level| text.contains(JOINERS[level]))
+        else {
             return self.camel_case(range, kind);
         };
         self.push(range.clone(), Kind::Whole);
@@ -132,8 +133,10 @@ impl Cutter<'_> {
         let (mut start, mut previous) = (range.start, ' ');
         for (at, letter) in text.char_indices() {
             // `HTTPServer` parts before the S, while `URLs` stays one word.
-            let opens_word = || text[at..].chars().skip(1).take(2).filter(|c| c.is_lowercase()).count() == 2;
-            let parts_here = letter.is_uppercase() && (previous.is_lowercase() || (at > 0 && opens_word()));
+            let opens_word =
+                || text[at..].chars().skip(1).take(2).filter(|c| c.is_lowercase()).count() == 2;
+            let parts_here =
+                letter.is_uppercase() && (previous.is_lowercase() || (at > 0 && opens_word()));
             if parts_here {
                 if start == range.start {
                     self.push(range.clone(), Kind::Whole);

@@ -42,13 +42,21 @@ fn check(locale: &str, texts: &[&str], cases: &[(&str, &[u32])]) {
 #[test]
 fn questions_need_no_word_and_rare_words_count_more() {
     let texts = ["The server logs requests.", "Rotating the keys of a server.", "Server", "Lunch"];
-    check("en", &texts, &[("How do I rotate a server's key quickly?", &[1, 2, 0]), ("the", &[0, 1])]);
+    check(
+        "en",
+        &texts,
+        &[("How do I rotate a server's key quickly?", &[1, 2, 0]), ("the", &[0, 1])],
+    );
 }
 
 #[test]
 fn quoted_phrases_are_required() {
     let texts = ["pull if not present", "present if not pulled", "if not|present"];
-    check("en", &texts, &[("\"if not present\"", &[0]), ("\"not here\" pull", &[]), ("\"pull", &[0, 1])]);
+    check(
+        "en",
+        &texts,
+        &[("\"if not present\"", &[0]), ("\"not here\" pull", &[]), ("\"pull", &[0, 1])],
+    );
 }
 
 #[test]
@@ -75,7 +83,11 @@ fn identifiers_match_whole_first_and_by_their_parts() {
 
 #[test]
 fn case_accents_and_width_are_folded_and_stems_follow_the_locale() {
-    check("de", &["Die Häuser", "Straße", "ＡＰＩ café"], &[("haus", &[0]), ("STRASSE", &[1]), ("Cafe api", &[2])]);
+    check(
+        "de",
+        &["Die Häuser", "Straße", "ＡＰＩ café"],
+        &[("haus", &[0]), ("STRASSE", &[1]), ("Cafe api", &[2])],
+    );
     check("ru", &["книгами", "ёлка"], &[("Книга", &[0]), ("елка", &[1])]);
 }
 
@@ -90,16 +102,26 @@ fn scripts_without_spaces_are_found_in_any_locale() {
 #[test]
 fn only_an_unknown_word_matches_a_near_spelling() {
     let texts = ["kubernetes containers", "stable", "staple"];
-    check("en", &texts, &[("kuberntes", &[0]), ("contaienrs", &[0]), ("stable", &[1]), ("zzzzzz", &[])]);
+    check(
+        "en",
+        &texts,
+        &[("kuberntes", &[0]), ("contaienrs", &[0]), ("stable", &[1]), ("zzzzzz", &[])],
+    );
 }
 
 #[test]
 fn a_hit_names_its_best_section_with_the_matches_in_bold() {
-    let text = format!("About keys|{}Old keys are rotated\nmonthly, by CI.|Keys", "filler ".repeat(40));
+    let text = format!(
+        "About keys {0}|{0}Old keys are rotated\nmonthly, by CI.|Lunch",
+        "filler ".repeat(40)
+    );
     let (index, _folder) = index("en", &[&*text, "重启容器的方法", "Use --dry-run here"]);
     let hit = |query| search(&index, query).hits.remove(0);
     assert_eq!(hit("rotating key").anchor, "s1");
-    assert_eq!(hit("rotating key").snippet, "…filler filler filler Old **keys** are **rotated** monthly, by CI.");
+    assert_eq!(
+        hit("rotating key").snippet,
+        "…filler filler filler Old **keys** are **rotated** monthly, by CI."
+    );
     assert_eq!(hit("容器").snippet, "重启**容器**的方法");
     assert_eq!(hit("--dry-run").snippet, "Use **--dry-run** here");
 }
@@ -122,7 +144,8 @@ fn an_index_is_kept_only_while_it_is_whole_and_ours() {
     batch.commit(2).unwrap();
     assert_eq!((search(&index, "old").total, search(&index, "new").total), (0, 1));
     drop(index);
-    let position = |identity| Index::open(folder.path(), identity, 2).unwrap().snapshot().position();
+    let position =
+        |identity| Index::open(folder.path(), identity, 2).unwrap().snapshot().position();
     assert_eq!(position("test"), 2);
     assert_eq!(position("another"), 0);
 
@@ -140,8 +163,34 @@ fn an_index_is_kept_only_while_it_is_whole_and_ours() {
 
 fn text() -> impl Strategy<Value = String> {
     const PIECES: &[&str] = &[
-        " ", " ", " ", "\n", "|", "\"", "-", "--", "_", ".", "::", "++", "#", "the", "stable", "staple",
-        "Key", "keys", "HTTP", "é", "\u{301}", "東", "京", "ค่า", "ﾃﾞ", "🙂", "İ", "\0",
+        " ",
+        " ",
+        " ",
+        "\n",
+        "|",
+        "\"",
+        "-",
+        "--",
+        "_",
+        ".",
+        "::",
+        "++",
+        "#",
+        "the",
+        "stable",
+        "staple",
+        "Key",
+        "keys",
+        "HTTP",
+        "é",
+        "\u{301}",
+        "東",
+        "京",
+        "ค่า",
+        "ﾃﾞ",
+        "🙂",
+        "İ",
+        "\0",
     ];
     prop::collection::vec(prop::sample::select(PIECES), 0..25).prop_map(|pieces| pieces.concat())
 }

@@ -17,7 +17,8 @@ row!(
 
 impl Db {
     pub async fn assets(&mut self) -> Result<Vec<AssetRow>> {
-        let sql = "SELECT path, media_type, size, author, updated_at FROM assets WHERE site_id = $1";
+        let sql =
+            "SELECT path, media_type, size, author, updated_at FROM assets WHERE site_id = $1";
         self.all(sql, values![]).await
     }
 
@@ -34,11 +35,18 @@ impl Tx {
     /// Writes assets with their contents, and logs the change.
     pub async fn put_assets(&mut self, assets: &[(AssetRow, Vec<u8>)]) -> Result<()> {
         let columns = [AssetRow::COLUMNS, &["content"]].concat();
-        self.insert_with("assets", &columns, "site_id, path", assets, |(asset, content), arguments| {
-            asset.bind(arguments).and_then(|()| arguments.add(content))
-        })
+        self.insert_with(
+            "assets",
+            &columns,
+            "site_id, path",
+            assets,
+            |(asset, content), arguments| {
+                asset.bind(arguments).and_then(|()| arguments.add(content))
+            },
+        )
         .await?;
-        let changes: Vec<_> = assets.iter().map(|(asset, _)| (None, Some(asset.path.clone()))).collect();
+        let changes: Vec<_> =
+            assets.iter().map(|(asset, _)| (None, Some(asset.path.clone()))).collect();
         self.log_changes(changes).await
     }
 }

@@ -33,7 +33,11 @@ impl Tx {
     ) -> Result<()> {
         let rows: Vec<_> = (self.counters.content + 1..)
             .zip(subjects)
-            .map(|(position, (page_number, asset_path))| ChangeRow { position, page_number, asset_path })
+            .map(|(position, (page_number, asset_path))| ChangeRow {
+                position,
+                page_number,
+                asset_path,
+            })
             .collect();
         self.counters.content += rows.len() as i64;
         self.insert("changes", &rows).await

@@ -27,7 +27,9 @@ pub enum Location {
 impl Location {
     pub fn postgres(url: &str) -> Result<Self> {
         let url = Url::parse(url).map_err(|_| Error::BadUrl)?;
-        matches!(url.scheme(), "postgres" | "postgresql").then_some(Self::Postgres(url)).ok_or(Error::BadUrl)
+        matches!(url.scheme(), "postgres" | "postgresql")
+            .then_some(Self::Postgres(url))
+            .ok_or(Error::BadUrl)
     }
 
     /// Names the database without its credentials.

@@ -6,7 +6,9 @@ pub enum Error {
     BadUrl,
     #[error("cannot open the database {place}: {cause}")]
     Open { place: String, cause: String },
-    #[error("the database was written by a newer Wikicell (schema {found}, this one reads {known})")]
+    #[error(
+        "the database was written by a newer Wikicell (schema {found}, this one reads {known})"
+    )]
     Newer { found: i64, known: i64 },
     #[error("the database is not answering")]
     Unavailable,

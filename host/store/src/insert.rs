@@ -17,7 +17,7 @@ pub(crate) trait Row: Sync {
 
 /// Declares a struct whose fields are the columns of a table, less `site_id`.
 macro_rules! row {
-    ($(#[$meta:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $type:ty,)* }) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $type:ty),* $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, sqlx::FromRow)]
         pub struct $name {
@@ -72,14 +72,17 @@ impl Tx {
     ) -> Result<()> {
         let mut conflict = String::new();
         if !key.is_empty() {
-            let changed = columns.iter().filter(|column| !key.split(", ").any(|part| part == **column));
-            let updates: Vec<_> = changed.map(|column| format!("{column} = excluded.{column}")).collect();
+            let changed =
+                columns.iter().filter(|column| !key.split(", ").any(|part| part == **column));
+            let updates: Vec<_> =
+                changed.map(|column| format!("{column} = excluded.{column}")).collect();
             conflict = format!("ON CONFLICT ({key}) DO UPDATE SET {}", updates.join(", "));
         }
         let (width, names) = (columns.len(), columns.join(", "));
         for chunk in rows.chunks(PARAMETERS_PER_STATEMENT / width) {
-            let tuples: Vec<_> =
-                (0..chunk.len()).map(|at| format!("($1, {})", parameters(2 + at * width, width))).collect();
+            let tuples: Vec<_> = (0..chunk.len())
+                .map(|at| format!("($1, {})", parameters(2 + at * width, width)))
+                .collect();
             let tuples = tuples.join(", ");
             let sql = format!("INSERT INTO {table} (site_id, {names}) VALUES {tuples} {conflict}");
             let values = |arguments: &mut _| chunk.iter().try_for_each(|row| bind(row, arguments));

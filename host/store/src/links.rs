@@ -21,7 +21,10 @@ impl Db {
             "SELECT * FROM links WHERE site_id = $1 AND page_number IN ({}) ORDER BY page_number, ordinal",
             parameters(2, pages.len())
         );
-        self.all(AssertSqlSafe(sql), |arguments| pages.iter().try_for_each(|page| arguments.add(*page))).await
+        self.all(AssertSqlSafe(sql), |arguments| {
+            pages.iter().try_for_each(|page| arguments.add(*page))
+        })
+        .await
     }
 
     /// The links whose target or label ends in `name`.

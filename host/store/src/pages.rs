@@ -116,7 +116,9 @@ impl Db {
             parameters(2, versions.len())
         );
         let found: Vec<Found> = self
-            .all(AssertSqlSafe(sql), |arguments| versions.iter().try_for_each(|id| arguments.add(*id)))
+            .all(AssertSqlSafe(sql), |arguments| {
+                versions.iter().try_for_each(|id| arguments.add(*id))
+            })
             .await?;
         Ok(found.into_iter().map(|found| (found.id, found.text)).collect())
     }
@@ -125,16 +127,21 @@ impl Db {
 impl Tx {
     /// Writes pages, each with a new current version, and logs the change.
     pub async fn put_pages(&mut self, pages: &[(CurrentPage, TextRow)]) -> Result<()> {
-        self.insert_with("pages", PageRow::COLUMNS, "site_id, number", pages, |(current, _), arguments| {
-            current.page.bind(arguments)
-        })
+        self.insert_with(
+            "pages",
+            PageRow::COLUMNS,
+            "site_id, number",
+            pages,
+            |(current, _), arguments| current.page.bind(arguments),
+        )
         .await?;
         let columns = [VersionRow::COLUMNS, TextRow::COLUMNS].concat();
         self.insert_with("versions", &columns, "", pages, |(current, text), arguments| {
             current.version.bind(arguments).and_then(|()| text.bind(arguments))
         })
         .await?;
-        let changes: Vec<_> = pages.iter().map(|(current, _)| (Some(current.page.number), None)).collect();
+        let changes: Vec<_> =
+            pages.iter().map(|(current, _)| (Some(current.page.number), None)).collect();
         self.log_changes(changes).await
     }
 }

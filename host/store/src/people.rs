@@ -4,18 +4,9 @@ use crate::insert::row;
 use crate::transaction::values;
 use crate::{Db, Result, Tx};
 
-row!(AccountRow {
-    id: String,
-    name: String,
-    manages_system: i64,
-    disabled: i64,
-    created_at: i64,
-});
+row!(AccountRow { id: String, name: String, manages_system: i64, disabled: i64, created_at: i64 });
 
-row!(GroupRow {
-    name: String,
-    permissions: String,
-});
+row!(GroupRow { name: String, permissions: String });
 
 impl Db {
     pub async fn accounts(&mut self) -> Result<Vec<AccountRow>> {
@@ -28,7 +19,8 @@ impl Db {
 
     /// Pairs of an account's id and a group's name.
     pub async fn memberships(&mut self) -> Result<Vec<(String, String)>> {
-        self.all("SELECT account_id, group_name FROM memberships WHERE site_id = $1", values![]).await
+        self.all("SELECT account_id, group_name FROM memberships WHERE site_id = $1", values![])
+            .await
     }
 }
 
@@ -53,7 +45,8 @@ impl Tx {
     }
 
     pub async fn leave_group(&mut self, account: &str, group: &str) -> Result<bool> {
-        let sql = "DELETE FROM memberships WHERE site_id = $1 AND account_id = $2 AND group_name = $3";
+        let sql =
+            "DELETE FROM memberships WHERE site_id = $1 AND account_id = $2 AND group_name = $3";
         self.run(sql, values![account, group]).await
     }
 }

@@ -35,10 +35,12 @@ impl Store {
     /// The first site gives the database `instance_id`.
     pub async fn add_site(&self, host: &str, instance_id: &str) -> Result<Option<Tx>> {
         let mut transaction = self.begin_alone().await?;
-        sqlx::query("INSERT INTO instance (id) SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM instance)")
-            .bind(instance_id)
-            .execute(&mut *transaction)
-            .await?;
+        sqlx::query(
+            "INSERT INTO instance (id) SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM instance)",
+        )
+        .bind(instance_id)
+        .execute(&mut *transaction)
+        .await?;
         let sql = "INSERT INTO sites (id, host, content_counter, access_counter, page_count) \
             SELECT COALESCE(MAX(id), 0) + 1, $1, 0, 0, 0 FROM sites WHERE 1 = 1 \
             ON CONFLICT (host) DO NOTHING RETURNING id";

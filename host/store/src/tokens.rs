@@ -21,7 +21,8 @@ impl Db {
     }
 
     pub async fn token_by_hash(&mut self, hash: &str) -> Result<Option<TokenRow>> {
-        self.first("SELECT * FROM tokens WHERE site_id = $1 AND secret_hash = $2", values![hash]).await
+        self.first("SELECT * FROM tokens WHERE site_id = $1 AND secret_hash = $2", values![hash])
+            .await
     }
 
     /// Needs no transaction: nothing cached depends on it.

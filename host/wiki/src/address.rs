@@ -24,10 +24,13 @@ impl Addresses {
     /// `port` is the one that the server listens on.
     pub fn new(public_url: Option<Url>, port: u16) -> Result<Self> {
         let is_origin = |url: &Url| {
-            matches!(url.scheme(), "http" | "https") && url.as_str() == format!("{}/", url.origin().ascii_serialization())
+            matches!(url.scheme(), "http" | "https")
+                && url.as_str() == format!("{}/", url.origin().ascii_serialization())
         };
         if public_url.as_ref().is_some_and(|url| !is_origin(url)) {
-            return Code::Invalid.refuse("The public URL must be an origin with no path, such as https://wiki.example.com.");
+            return Code::Invalid.refuse(
+                "The public URL must be an origin with no path, such as https://wiki.example.com.",
+            );
         }
         Ok(Self { public_url, port })
     }
@@ -39,20 +42,24 @@ impl Addresses {
             None => (header, String::new()),
         };
         let name = name.trim_end_matches('.').to_ascii_lowercase();
-        let is_first = is_loopback(&name) || self.public_url.as_ref().is_some_and(|url| url.host_str() == Some(&name));
+        let is_first = is_loopback(&name)
+            || self.public_url.as_ref().is_some_and(|url| url.host_str() == Some(&name));
         let origin = match &self.public_url {
             Some(url) if is_first => url.origin().ascii_serialization(),
             Some(url) => public_origin(url, &name),
             None => format!("http://{name}{port}"),
         };
-        (!name.is_empty()).then(|| Address { site: if is_first { String::new() } else { name }, origin })
+        (!name.is_empty())
+            .then(|| Address { site: if is_first { String::new() } else { name }, origin })
     }
 
     /// Whether `origin` is one that the site is configured to have. No request has a say in it.
     pub(crate) fn is_own(&self, site: &str, origin: &Url) -> bool {
         let name = origin.host_str().unwrap_or_default();
         let is_named = if site.is_empty() { is_loopback(name) } else { name == site };
-        let is_direct = is_named && origin.scheme() == "http" && origin.port_or_known_default() == Some(self.port);
+        let is_direct = is_named
+            && origin.scheme() == "http"
+            && origin.port_or_known_default() == Some(self.port);
         is_direct
             || self.public_url.as_ref().is_some_and(|public| match site {
                 "" => public.origin() == origin.origin(),
@@ -68,5 +75,7 @@ fn public_origin(public: &Url, name: &str) -> String {
 }
 
 pub(crate) fn is_loopback(name: &str) -> bool {
-    name == "localhost" || name == "[::1]" || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_ipv4() && ip.is_loopback())
+    name == "localhost"
+        || name == "[::1]"
+        || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_ipv4() && ip.is_loopback())
 }

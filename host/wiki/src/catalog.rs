@@ -46,7 +46,10 @@ impl Catalog {
         self.numbered(self.by_path.get(path)).find(|page| page.locale == locale)
     }
 
-    pub fn numbered<'a>(&'a self, numbers: Option<&'a Vec<u32>>) -> impl Iterator<Item = &'a Arc<Page>> + Clone {
+    pub fn numbered<'a>(
+        &'a self,
+        numbers: Option<&'a Vec<u32>>,
+    ) -> impl Iterator<Item = &'a Arc<Page>> + Clone {
         numbers.into_iter().flatten().filter_map(|number| self.page(*number))
     }
 
@@ -88,7 +91,10 @@ impl Catalog {
     }
 
     fn insert_asset(&mut self, asset: AssetRow) {
-        self.assets_by_name.entry(path::split(&asset.path).1.to_owned()).or_default().push(asset.path.clone());
+        self.assets_by_name
+            .entry(path::split(&asset.path).1.to_owned())
+            .or_default()
+            .push(asset.path.clone());
         self.assets.insert(asset.path.clone(), asset);
     }
 
@@ -113,23 +119,30 @@ pub(crate) async fn catch_up(site: &Site, counters: Counters) -> Result<()> {
 async fn apply(site: &Site, span: Span, changes: &[ChangeRow]) -> Result<()> {
     let mut db = site.db().await?;
     let rows = db.changed_pages(span).await?.into_iter();
-    let pages: Vec<Page> = rows.map(|row| Page::new(row, &site.shared.secrets)).collect::<Result<_>>()?;
+    let pages: Vec<Page> =
+        rows.map(|row| Page::new(row, &site.shared.secrets)).collect::<Result<_>>()?;
     let has_assets = changes.iter().any(|change| change.asset_path.is_some());
     let assets = if has_assets { db.changed_assets(span).await? } else { Vec::new() };
-    let has_sources = changes.iter().any(|change| change.page_number.is_none() && change.asset_path.is_none());
+    let has_sources =
+        changes.iter().any(|change| change.page_number.is_none() && change.asset_path.is_none());
     let sources = if has_sources { Some(db.sources().await?) } else { None };
 
     let mut catalog = site.catalog.write();
     let numbers = changes.iter().filter_map(|change| change.page_number);
-    let before: HashMap<u32, _> =
-        numbers.filter_map(|number| catalog.remove(number as u32)).map(|page| (page.number, page)).collect();
+    let before: HashMap<u32, _> = numbers
+        .filter_map(|number| catalog.remove(number as u32))
+        .map(|page| (page.number, page))
+        .collect();
     for page in pages {
         if before.get(&page.number).is_some_and(|before| !before.has_readers_of(&page)) {
             catalog.readers_changed_at = span.until;
         }
         catalog.insert(page);
     }
-    changes.iter().filter_map(|change| change.asset_path.as_ref()).for_each(|path| catalog.remove_asset(path));
+    changes
+        .iter()
+        .filter_map(|change| change.asset_path.as_ref())
+        .for_each(|path| catalog.remove_asset(path));
     assets.into_iter().for_each(|asset| catalog.insert_asset(asset));
     if let Some(sources) = sources {
         catalog.sources = sources;

@@ -8,7 +8,7 @@ use wikicell_store::Counters;
 use crate::access::{AccessState, Actor};
 use crate::ids::{TOKEN_PREFIX, hash_token};
 use crate::site::Site;
-use crate::{Code, Reader, Result, Scope, Settings, path, time};
+use crate::{Code, Reader, Result, Scope, Seen, Settings, path, time};
 
 /// A token's last use is written at most this often, in milliseconds.
 const LAST_USE_PRECISION: i64 = 5 * 60 * 1000;
@@ -47,7 +47,8 @@ impl Entrance {
     /// Whether a web page from `origin` may call the site.
     pub fn allows_origin(&self, origin: &str) -> bool {
         self.settings().allowed_origins.iter().any(|allowed| allowed.eq_ignore_ascii_case(origin))
-            || url::Url::parse(origin).is_ok_and(|origin| self.site.shared.addresses.is_own(&self.site.host, &origin))
+            || url::Url::parse(origin)
+                .is_ok_and(|origin| self.site.shared.addresses.is_own(&self.site.host, &origin))
     }
 
     /// Lets an agent in, by its token or, without one, as a guest.
@@ -55,7 +56,9 @@ impl Entrance {
         let actor = match token {
             None if !self.settings().allow_anonymous => return Ok(Err(Rejection::NoToken)),
             None => self.access.guest.get_or_init(|| Arc::new(Actor::guest(&self.access))).clone(),
-            Some(_) if !self.settings().allow_personal_tokens => return Ok(Err(Rejection::TokensOff)),
+            Some(_) if !self.settings().allow_personal_tokens => {
+                return Ok(Err(Rejection::TokensOff));
+            }
             Some(token) => match self.token_actor(token).await? {
                 Some(actor) => actor,
                 None => return Ok(Err(Rejection::BadToken)),
@@ -69,7 +72,12 @@ impl Entrance {
 
     pub(crate) async fn admit(&self, actor: Arc<Actor>) -> Result<Door> {
         self.site.catch_up(self.counters).await?;
-        Ok(Door { site: self.site.clone(), access: self.access.clone(), actor, origin: self.origin.as_str().into() })
+        Ok(Door {
+            site: self.site.clone(),
+            access: self.access.clone(),
+            actor,
+            origin: self.origin.as_str().into(),
+        })
     }
 
     async fn token_actor(&self, secret: &str) -> Result<Option<Arc<Actor>>> {
@@ -89,8 +97,11 @@ impl Entrance {
         if token.last_used_at.fetch_update(Ordering::Relaxed, Ordering::Relaxed, is_due).is_ok() {
             let (site, id) = (self.site.clone(), token.id.clone());
             tokio::spawn(async move {
-                let touch = async { Result::<_>::Ok(site.db().await?.touch_token(&id, now).await?) };
-                touch.await.inspect_err(|error| tracing::warn!(%error, "a token's last use was not recorded"))
+                let touch =
+                    async { Result::<_>::Ok(site.db().await?.touch_token(&id, now).await?) };
+                touch.await.inspect_err(
+                    |error| tracing::warn!(%error, "a token's last use was not recorded"),
+                )
             });
         }
         Ok(actor)
@@ -146,6 +157,11 @@ impl Door {
         format!("{}/{locale}/{}", self.origin, path::encode(path))
     }
 
+    /// Who made the page's current version, if the site shows that.
+    pub fn last_editor<'p>(&self, page: &'p Seen) -> Option<&'p str> {
+        page.unlocked().filter(|_| self.settings().last_editor).map(|page| &*page.author)
+    }
+
     pub(crate) fn require(&self, scope: Scope) -> Result<()> {
         match self.actor.scopes.contains(scope) {
             true => Ok(()),
@@ -156,11 +172,13 @@ impl Door {
     pub(crate) fn require_feature(&self, feature: &str) -> Result<()> {
         match self.settings().has_feature(feature) {
             true => Ok(()),
-            false => Code::Forbidden.refuse(format!("The setting features.{feature} is off on this wiki.")),
+            false => Code::Forbidden
+                .refuse(format!("The setting features.{feature} is off on this wiki.")),
         }
     }
 
     pub(crate) fn is_own_url(&self, url: &url::Url) -> bool {
-        url.origin().ascii_serialization() == *self.origin || self.site.shared.addresses.is_own(&self.site.host, url)
+        url.origin().ascii_serialization() == *self.origin
+            || self.site.shared.addresses.is_own(&self.site.host, url)
     }
 }

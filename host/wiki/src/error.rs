@@ -72,4 +72,10 @@ impl Refusal {
         self.details.insert(name.to_owned(), value.into());
         self
     }
+
+    /// Its code, its message, and its details as JSON if it has any.
+    pub fn into_parts(self) -> (&'static str, String, Option<String>) {
+        let details = (!self.details.is_empty()).then(|| Value::Object(self.details).to_string());
+        (self.code.into(), self.message, details)
+    }
 }

@@ -12,7 +12,7 @@ use wikicell_store::Span;
 use crate::page::Page;
 use crate::site::Site;
 use crate::text::utf8;
-use crate::{Result, Secrets};
+use crate::{INDEX_FOLDER, Result, Secrets};
 
 const PAGES_PER_QUERY: usize = 64;
 
@@ -45,7 +45,8 @@ impl Indexer {
     }
 
     pub async fn rest(site: Arc<Site>) -> Result<()> {
-        let close = move || Ok(site.indexer.index.get().map_or(Ok(()), Index::close_idle_writer)?);
+        let close =
+            move || Ok(site.indexer.index.get().map_or(Ok(()), Index::close_idle_writer)?);
         finished(tokio::task::spawn_blocking(close)).await
     }
 }
@@ -58,20 +59,24 @@ async fn open(site: &Site) -> Result<Index> {
     let instance = site.shared.store.instance_id().await?;
     // The index holds scrubbed text, so other secrets make it another index.
     let identity = format!("{instance}:{}", site.shared.secrets.fingerprint(&instance));
-    let folder = site.shared.data_folder.join("index").join(site.id.to_string());
+    let folder = site.shared.data_folder.join(INDEX_FOLDER).join(site.id.to_string());
     let newest = site.check().await?.0.content;
-    finished(tokio::task::spawn_blocking(move || Ok(Index::open(&folder, &identity, newest)?))).await
+    finished(tokio::task::spawn_blocking(move || Ok(Index::open(&folder, &identity, newest)?)))
+        .await
 }
 
 async fn update(site: Arc<Site>, from: i64) -> Result<()> {
     let span = Span { after: from, until: site.catalog.read().position };
     let changes = if from == 0 { None } else { site.db().await?.changes(span).await? };
-    let changed: Option<BTreeSet<u32>> =
-        changes.map(|changes| changes.iter().filter_map(|change| Some(change.page_number? as u32)).collect());
+    let changed: Option<BTreeSet<u32>> = changes.map(|changes| {
+        changes.iter().filter_map(|change| Some(change.page_number? as u32)).collect()
+    });
     let pages: Vec<Arc<Page>> = {
         let catalog = site.catalog.read();
         match &changed {
-            Some(numbers) => numbers.iter().filter_map(|number| catalog.page(*number)).cloned().collect(),
+            Some(numbers) => {
+                numbers.iter().filter_map(|number| catalog.page(*number)).cloned().collect()
+            }
             None => catalog.pages.iter().flatten().cloned().collect(),
         }
     };
@@ -83,7 +88,8 @@ async fn update(site: Arc<Site>, from: i64) -> Result<()> {
         }
         for pages in pages.chunks(PAGES_PER_QUERY) {
             let versions: Vec<&str> = pages.iter().map(|page| &*page.version_id).collect();
-            let mut texts = Handle::current().block_on(async { Result::<_>::Ok(site.db().await?.texts(&versions).await?) })?;
+            let mut texts = Handle::current()
+                .block_on(async { Result::<_>::Ok(site.db().await?.texts(&versions).await?) })?;
             texts.sort_by_key(|(id, _)| versions.iter().position(|version| version == id));
             let documents = pages.par_iter().zip(texts).map(|(page, (_, text))| {
                 Ok(document(page, &utf8(text.content)?, &site.shared.secrets))
@@ -105,6 +111,8 @@ fn document(page: &Page, content: &str, secrets: &Secrets) -> Document {
         title: page.title.clone(),
         description: page.description.clone(),
         // Again, because taking markup out can join a secret that it had split.
-        sections: passages.map(|passage| (passage.anchor, secrets.scrub_string(passage.text))).collect(),
+        sections: passages
+            .map(|passage| (passage.anchor, secrets.scrub_string(passage.text)))
+            .collect(),
     }
 }

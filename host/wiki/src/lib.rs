@@ -6,6 +6,7 @@
 mod access;
 mod address;
 mod admin;
+mod buckets;
 mod catalog;
 mod door;
 mod error;
@@ -26,16 +27,19 @@ mod write;
 pub use access::{Matcher, Permission, Rule, Scope, Scopes, SitePermission};
 pub use address::Addresses;
 pub use admin::{Account, Admin, Group, GroupRule, NewToken, Token};
+pub use buckets::Buckets;
 pub use door::{Door, Entrance, Rejection};
 pub use error::{Code, Error, Refusal, Result};
 pub use read::{
-    Child, Filter, Hit, Listing, Locator, Opened, Order, PageLink, PropertyUse, Reader, Seen, Window,
+    Child, Filter, Hit, Listing, Locator, Opened, Order, PageLink, PropertyUse, Reader, Seen,
+    Window,
 };
 pub use secrets::Secrets;
 pub use settings::Settings;
 pub use text::{Format, Section, Text};
+pub use wiki::{Config, DATABASE_FILE, INDEX_FOLDER, Wiki};
 pub use wikicell_markdown::LinkKind;
-pub use wiki::{Config, Wiki};
 pub use write::{
-    Incoming, IncomingAsset, IncomingPage, Import, MAX_ASSET_BYTES, MAX_PAGE_BYTES, PageFile, Source,
+    Import, Incoming, IncomingAsset, IncomingPage, MAX_ASSET_BYTES, MAX_PAGE_BYTES, PageFile,
+    Source,
 };

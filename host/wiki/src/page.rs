@@ -78,7 +78,13 @@ impl Page {
     /// Whether the same people may see `other`, and as much of it.
     pub fn has_readers_of(&self, other: &Self) -> bool {
         (&self.locale, &self.path, &self.real_tags, self.is_draft, self.password_hash.is_some())
-            == (&other.locale, &other.path, &other.real_tags, other.is_draft, other.password_hash.is_some())
+            == (
+                &other.locale,
+                &other.path,
+                &other.real_tags,
+                other.is_draft,
+                other.password_hash.is_some(),
+            )
     }
 
     /// What a wikilink may call it: its last segment, its file's name, and its title.

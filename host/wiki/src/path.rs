@@ -14,12 +14,28 @@ pub const LONGEST_PATH: usize = 1000;
 
 /// Brackets too, so that a URL can stand in a Markdown link.
 const ESCAPED: &AsciiSet = &CONTROLS
-    .add(b' ').add(b'"').add(b'#').add(b'%').add(b'(').add(b')').add(b'<').add(b'>').add(b'?')
-    .add(b'[').add(b'\\').add(b']').add(b'^').add(b'`').add(b'{').add(b'|').add(b'}');
+    .add(b' ')
+    .add(b'"')
+    .add(b'#')
+    .add(b'%')
+    .add(b'(')
+    .add(b')')
+    .add(b'<')
+    .add(b'>')
+    .add(b'?')
+    .add(b'[')
+    .add(b'\\')
+    .add(b']')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 
 /// NFC and lower case, with hyphens for spaces.
 pub fn fold(text: &str) -> String {
-    let spaced = |letter: char| if letter.is_whitespace() || letter.is_control() { '-' } else { letter };
+    let spaced =
+        |letter: char| if letter.is_whitespace() || letter.is_control() { '-' } else { letter };
     let letters = text.trim().chars().map(spaced);
     if text.is_ascii() {
         return letters.map(|letter| letter.to_ascii_lowercase()).collect();
@@ -63,7 +79,11 @@ pub fn below<'p>(path: &'p str, prefix: &str) -> Option<&'p str> {
 }
 
 pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || name.is_empty() { [folder, name].concat() } else { format!("{folder}/{name}") }
+    if folder.is_empty() || name.is_empty() {
+        [folder, name].concat()
+    } else {
+        format!("{folder}/{name}")
+    }
 }
 
 /// The folder and the last segment.
@@ -88,7 +108,8 @@ pub fn of_file(file: &str) -> String {
 /// A first segment that starts with `_` belongs to the server, and dots alone are no name.
 pub fn unreserved(path: &str) -> String {
     let segments = path.trim_start_matches('_').split('/');
-    let named = segments.map(|segment| if segment.trim_matches('.').is_empty() { "untitled" } else { segment });
+    let named = segments
+        .map(|segment| if segment.trim_matches('.').is_empty() { "untitled" } else { segment });
     named.collect::<Vec<_>>().join("/")
 }
 
@@ -106,8 +127,12 @@ pub(crate) fn encode(path: &str) -> String {
 pub fn locale(tag: &str) -> Result<String> {
     let locale = fold_locale(tag);
     let mut parts = locale.split('-');
-    let is_language = |part: &str| (2..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_lowercase());
-    let is_subtag = |part: &str| (2..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_language = |part: &str| {
+        (2..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    let is_subtag = |part: &str| {
+        (2..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
     if locale.len() <= 20 && parts.next().is_some_and(is_language) && parts.all(is_subtag) {
         return Ok(locale);
     }

@@ -17,12 +17,16 @@ const SHORTEST_VARIABLE: usize = 12;
 /// Hiding a shorter password would garble ordinary words, and give it away by doing so.
 const SHORTEST_PASSWORD: usize = 6;
 
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{TOKEN_PREFIX}[0-9a-z]{{{TOKEN_LENGTH}}}")));
+static TOKEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!("{TOKEN_PREFIX}[0-9a-z]{{{TOKEN_LENGTH}}}")));
 /// Everything from `://` to the last `@` before the URL ends.
 static USER_INFO: LazyLock<Regex> = LazyLock::new(|| pattern(r#"://[^\s"`]*@"#));
-static PORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\d+|\$\{?\w+\}?|<\w+>|\{\w+\})[/?#,;)\]>'|<]"));
+static PORT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:\d+|\$\{?\w+\}?|<\w+>|\{\w+\})[/?#,;)\]>'|<]"));
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:\$[A-Z_][A-Z0-9_]*|\$?\{.*\}|\$\(.*\)|<.*>|&lt;.*&gt;|\[.*\]|%[A-Za-z_]+%|%s|\*+|x+|\.+|)$")
+    pattern(
+        r"^(?:\$[A-Z_][A-Z0-9_]*|\$?\{.*\}|\$\(.*\)|<.*>|&lt;.*&gt;|\[.*\]|%[A-Za-z_]+%|%s|\*+|x+|\.+|)$",
+    )
 });
 
 fn pattern(source: &str) -> Regex {
@@ -37,25 +41,37 @@ pub struct Secrets {
 
 impl Secrets {
     /// The server's own secrets: variables named like one, and the database's password.
-    pub fn new(variables: impl IntoIterator<Item = (String, String)>, database_url: Option<&str>) -> Self {
+    pub fn new(
+        variables: impl IntoIterator<Item = (String, String)>,
+        database_url: Option<&str>,
+    ) -> Self {
         let is_secret = |(name, value): &(String, String)| {
             let name = name.to_uppercase();
             let mut words = name.split(|letter: char| !letter.is_alphabetic());
             value.chars().count() >= SHORTEST_VARIABLE
-                && words.any(|word| SECRET_NAMES.iter().any(|end| word.trim_end_matches('S').ends_with(end)))
+                && words.any(|word| {
+                    SECRET_NAMES.iter().any(|end| word.trim_end_matches('S').ends_with(end))
+                })
         };
-        let mut values: Vec<String> = variables.into_iter().filter(is_secret).map(|(_, value)| value).collect();
+        let mut values: Vec<String> =
+            variables.into_iter().filter(is_secret).map(|(_, value)| value).collect();
         if let Some(url) = database_url.and_then(|url| url::Url::parse(url).ok()) {
             let written = url.password().unwrap_or_default();
             let decoded = percent_encoding::percent_decode_str(written).decode_utf8_lossy();
-            let in_query = url.query_pairs().filter(|(name, _)| name == "password").map(|(_, value)| value);
-            let passwords = [written.into(), decoded].into_iter().chain(in_query).map(Cow::into_owned);
-            let is_public = |word: &str| word == url.username() || word == url.path().trim_start_matches('/');
-            values.extend(passwords.filter(|word| word.len() >= SHORTEST_PASSWORD && !is_public(word)));
+            let in_query =
+                url.query_pairs().filter(|(name, _)| name == "password").map(|(_, value)| value);
+            let passwords =
+                [written.into(), decoded].into_iter().chain(in_query).map(Cow::into_owned);
+            let is_public =
+                |word: &str| word == url.username() || word == url.path().trim_start_matches('/');
+            values.extend(
+                passwords.filter(|word| word.len() >= SHORTEST_PASSWORD && !is_public(word)),
+            );
         }
         values.sort();
         values.dedup();
-        let finder = (!values.is_empty()).then(|| AhoCorasick::new(&values).expect("few and small patterns"));
+        let finder = (!values.is_empty())
+            .then(|| AhoCorasick::new(&values).expect("few and small patterns"));
         Self { values, finder }
     }
 
@@ -72,7 +88,8 @@ impl Secrets {
         for urls in USER_INFO.find_iter(text) {
             let mut start = urls.start();
             for url in urls.as_str().split("://") {
-                let password = password_in(url).filter(|at| !text[start + at.end..].starts_with("@sha256:"));
+                let password =
+                    password_in(url).filter(|at| !text[start + at.end..].starts_with("@sha256:"));
                 found.extend(password.map(|at| start + at.start..start + at.end));
                 start += url.len() + "://".len();
             }
@@ -111,9 +128,10 @@ impl Secrets {
             Value::String(text) => self.scrub_string(text).into(),
             Value::Number(number) if !self.find(&number.to_string()).is_empty() => HIDDEN.into(),
             Value::Array(items) => items.into_iter().map(|item| self.scrub_json(item)).collect(),
-            Value::Object(pairs) => {
-                pairs.into_iter().map(|(name, value)| (self.scrub_string(name), self.scrub_json(value))).collect()
-            }
+            Value::Object(pairs) => pairs
+                .into_iter()
+                .map(|(name, value)| (self.scrub_string(name), self.scrub_json(value)))
+                .collect(),
             other => other,
         }
     }
@@ -127,11 +145,14 @@ fn password_in(url: &str) -> Option<Range<usize>> {
     }
     // The host starts after the last `@` before the path, which starts after the first `@`.
     let first = rest.find('@')?;
-    let authority = rest[first..].find(['/', ')', ']', '>', ',', '\'']).map_or(rest, |end| &rest[..first + end]);
+    let authority = rest[first..]
+        .find(['/', ')', ']', '>', ',', '\''])
+        .map_or(rest, |end| &rest[..first + end]);
     let password = &rest[..authority.rfind('@')?];
     // `ssh://git@host:team/repo@v1` has a path there.
     let is_path = user.contains('@') && password.contains('/');
-    (!is_path && !PLACEHOLDER.is_match(password)).then(|| user.len() + 1..user.len() + 1 + password.len())
+    (!is_path && !PLACEHOLDER.is_match(password))
+        .then(|| user.len() + 1..user.len() + 1 + password.len())
 }
 
 #[cfg(test)]
@@ -174,7 +195,13 @@ mod tests {
         ];
         let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned()));
         let secrets = Secrets::new(variables, Some("postgres://wiki:open%20sesame@db/wiki"));
-        let text = format!("first-long-value-second, open sesame, {}, too-short not-named-like-one", crate::ids::new_token());
-        assert_eq!(secrets.scrub(&text), "[hidden], [hidden], [hidden], too-short not-named-like-one");
+        let text = format!(
+            "first-long-value-second, open sesame, {}, too-short not-named-like-one",
+            crate::ids::new_token()
+        );
+        assert_eq!(
+            secrets.scrub(&text),
+            "[hidden], [hidden], [hidden], too-short not-named-like-one"
+        );
     }
 }

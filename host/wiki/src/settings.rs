@@ -91,26 +91,41 @@ impl Settings {
         let mut all = self.all();
         all.shift_remove(key).map(Ok).unwrap_or_else(|| {
             let keys: Vec<_> = all.keys().map(String::as_str).collect();
-            Code::Invalid.refuse(format!("There is no setting {key:?}. The settings are: {}.", keys.join(", ")))
+            Code::Invalid.refuse(format!(
+                "There is no setting {key:?}. The settings are: {}.",
+                keys.join(", ")
+            ))
         })
     }
 
     /// Reads a value as a person types it: a list is comma-separated, or JSON.
     pub(crate) fn parse(key: &str, text: &str) -> Result<Value> {
-        let expected = |what: &str| Code::Invalid.refuse(format!("{key} takes {what}, not {text:?}."));
+        let expected =
+            |what: &str| Code::Invalid.refuse(format!("{key} takes {what}, not {text:?}."));
         let text = text.trim();
         match (key, Self::default().get(key)?) {
             ("mcp.maxResultChars", _) => match text.parse::<u32>() {
                 Ok(size @ SMALLEST_RESULT..) => Ok(size.into()),
                 _ => expected(&format!("a whole number of {SMALLEST_RESULT} or more")),
             },
-            ("mcp.newPagePublishState", _) if !matches!(text, "published" | "draft") => expected("published or draft"),
-            (_, Value::Bool(_)) => text.parse::<bool>().map_or_else(|_| expected("true or false"), |flag| Ok(flag.into())),
-            (_, Value::Number(_)) => {
-                text.parse::<u32>().map_or_else(|_| expected("a whole number of 0 or more"), |number| Ok(number.into()))
+            ("mcp.newPagePublishState", _) if !matches!(text, "published" | "draft") => {
+                expected("published or draft")
             }
+            (_, Value::Bool(_)) => text
+                .parse::<bool>()
+                .map_or_else(|_| expected("true or false"), |flag| Ok(flag.into())),
+            (_, Value::Number(_)) => text.parse::<u32>().map_or_else(
+                |_| expected("a whole number of 0 or more"),
+                |number| Ok(number.into()),
+            ),
             (_, Value::Array(_)) => {
-                let split = || text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect();
+                let split = || {
+                    text.split(',')
+                        .map(str::trim)
+                        .filter(|item| !item.is_empty())
+                        .map(String::from)
+                        .collect()
+                };
                 let mut items = Vec::new();
                 for item in serde_json::from_str::<Vec<String>>(text).unwrap_or_else(|_| split()) {
                     let item = list_item(key, &item)?;
@@ -118,10 +133,15 @@ impl Settings {
                         items.push(item);
                     }
                 }
-                if key == "site.locales" && items.is_empty() { expected("at least one locale") } else { Ok(items.into()) }
+                if key == "site.locales" && items.is_empty() {
+                    expected("at least one locale")
+                } else {
+                    Ok(items.into())
+                }
             }
             _ if text.chars().count() > LONGEST_TEXT || text.contains(char::is_control) => {
-                Code::Invalid.refuse(format!("{key} takes one line of at most {LONGEST_TEXT} characters."))
+                Code::Invalid
+                    .refuse(format!("{key} takes one line of at most {LONGEST_TEXT} characters."))
             }
             _ => Ok(text.into()),
         }
@@ -133,10 +153,13 @@ fn list_item(key: &str, item: &str) -> Result<String> {
         "site.locales" => path::locale(item),
         "mcp.blockedCapabilities" => Ok(parse_name::<Capability>("capability", item)?.to_string()),
         _ => match url::Url::parse(item) {
-            Ok(url) if url.has_host() && matches!(url.path(), "" | "/") => {
-                Ok(format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPort]))
-            }
-            _ => Code::Invalid.refuse(format!("{key} takes origins such as https://example.com, not {item:?}.")),
+            Ok(url) if url.has_host() && matches!(url.path(), "" | "/") => Ok(format!(
+                "{}://{}",
+                url.scheme(),
+                &url[url::Position::BeforeHost..url::Position::AfterPort]
+            )),
+            _ => Code::Invalid
+                .refuse(format!("{key} takes origins such as https://example.com, not {item:?}.")),
         },
     }
 }

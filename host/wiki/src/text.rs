@@ -10,7 +10,7 @@ use wikicell_markdown::{Heading, SectionError};
 use wikicell_store::TextRow;
 
 use crate::site::Site;
-use crate::{Code, Error, Result, Secrets};
+use crate::{Code, Error, Listing, Result, Secrets, Window};
 
 const CACHE_BYTES: u64 = 32 << 20;
 const TYPICAL_BYTES: u64 = 8 << 10;
@@ -62,8 +62,10 @@ impl Text {
             starts.push(count);
             from = start;
         }
-        let end_of = |heading: &Heading| starts[outline.partition_point(|next| next.start < heading.end)];
-        let bounds = outline.iter().zip(&starts).map(|(heading, start)| (*start, end_of(heading))).collect();
+        let end_of =
+            |heading: &Heading| starts[outline.partition_point(|next| next.start < heading.end)];
+        let bounds =
+            outline.iter().zip(&starts).map(|(heading, start)| (*start, end_of(heading))).collect();
         Self { markdown, outline, bounds, length: count }
     }
 
@@ -80,40 +82,69 @@ impl Text {
             letters.as_str()
         }
         let rest = skip(&self.markdown, offset);
-        if offset.saturating_add(length) >= self.length { rest } else { &rest[..rest.len() - skip(rest, length).len()] }
+        if offset.saturating_add(length) >= self.length {
+            rest
+        } else {
+            &rest[..rest.len() - skip(rest, length).len()]
+        }
     }
 
-    pub fn sections(&self) -> impl ExactSizeIterator<Item = Section<'_>> {
-        (0..self.outline.len()).map(|at| self.section(at))
+    /// Roughly the bytes that it takes in memory.
+    pub fn size(&self) -> usize {
+        self.markdown.len() + 150 * (self.outline.len() + 1)
+    }
+
+    /// The sections that start within `length` characters from `offset`.
+    pub fn outline(&self, offset: usize, length: usize, window: Window) -> Listing<Section<'_>> {
+        let before = |offset| self.bounds.partition_point(|(start, _)| *start < offset);
+        window.of(before(offset)..before(offset.saturating_add(length))).map(|at| self.section(at))
     }
 
     pub fn section(&self, at: usize) -> Section<'_> {
         let (heading, (start, end)) = (&self.outline[at], self.bounds[at]);
-        Section { level: heading.level, text: &heading.text, anchor: &heading.anchor, start, length: end - start }
+        Section {
+            level: heading.level,
+            text: &heading.text,
+            anchor: &heading.anchor,
+            start,
+            length: end - start,
+        }
     }
 
     /// The place in the outline of the section that `name` means.
     pub fn find_section(&self, name: &str) -> Result<usize> {
         let (refusal, mut candidates) = match wikicell_markdown::find_section(&self.outline, name) {
             Ok(found) => return Ok(found),
-            Err(SectionError::Ambiguous(found)) => {
-                (Code::Ambiguous.because("Several headings have that text. Pass one candidate's anchor as section."), found)
-            }
+            Err(SectionError::Ambiguous(found)) => (
+                Code::Ambiguous.because(
+                    "Several headings have that text. Pass one candidate's anchor as section.",
+                ),
+                found,
+            ),
             Err(SectionError::Unknown) => {
                 let message = "The page has no such heading. Pass a candidate's anchor as section, or leave section out.";
                 (Code::NoMatch.because(message), (0..self.outline.len()).collect())
             }
         };
         // Of too many, offer those that share a word with the name, and then the highest.
-        let words: Vec<String> = name.split(|letter: char| !letter.is_alphanumeric()).take(20).map(str::to_lowercase).collect();
+        let words: Vec<String> = name
+            .split(|letter: char| !letter.is_alphanumeric())
+            .take(20)
+            .map(str::to_lowercase)
+            .collect();
         candidates.sort_by_cached_key(|at| {
             let heading = &self.outline[*at];
-            (!words.iter().any(|word| word.len() > 2 && heading.anchor.contains(word)), heading.level)
+            (
+                !words.iter().any(|word| word.len() > 2 && heading.anchor.contains(word)),
+                heading.level,
+            )
         });
         candidates.truncate(MOST_CANDIDATES);
         candidates.sort_unstable();
         let candidates = candidates.iter().map(|at| &self.outline[*at]);
-        let candidates: Value = candidates.map(|heading| json!({"text": heading.text, "anchor": heading.anchor})).collect();
+        let candidates: Value = candidates
+            .map(|heading| json!({"text": heading.text, "anchor": heading.anchor}))
+            .collect();
         Err(refusal.with("candidates", candidates).into())
     }
 }
@@ -130,7 +161,7 @@ struct Bytes;
 
 impl<Key> Weighter<Key, Arc<Text>> for Bytes {
     fn weight(&self, _: &Key, text: &Arc<Text>) -> u64 {
-        (text.markdown.len() + 150 * (text.outline.len() + 1)) as u64
+        text.size() as u64
     }
 }
 

@@ -17,5 +17,6 @@ pub fn format(time: i64) -> String {
 
 pub fn parse(text: &str) -> Result<i64> {
     let help = "Give a day such as 2025-01-31 or a time such as 2025-01-31T09:00:00Z.";
-    wikicell_markdown::parse_time(text).map_or_else(|| Code::Invalid.refuse(format!("That is no date. {help}")), Ok)
+    wikicell_markdown::parse_time(text)
+        .map_or_else(|| Code::Invalid.refuse(format!("That is no date. {help}")), Ok)
 }

@@ -11,6 +11,10 @@ use crate::site::Site;
 use crate::text::TextCache;
 use crate::{Addresses, Admin, Code, Entrance, Result, Secrets, admin};
 
+/// What the wiki keeps in the data folder.
+pub const DATABASE_FILE: &str = "wiki.db";
+pub const INDEX_FOLDER: &str = "index";
+
 pub struct Config {
     /// Holds the search indexes, and the database unless that has a URL.
     pub data_folder: PathBuf,
@@ -41,7 +45,7 @@ impl Wiki {
         let Config { data_folder, database_url, addresses, secrets } = config;
         let location = match database_url {
             Some(url) => Location::postgres(&url)?,
-            None => Location::Sqlite(data_folder.join("wiki.db")),
+            None => Location::Sqlite(data_folder.join(DATABASE_FILE)),
         };
         let store = Store::open(&location).await?;
         if store.site("").await?.is_none() {
@@ -60,12 +64,15 @@ impl Wiki {
 
     /// Full powers over the site `host`, or the first site, for whoever runs a command.
     pub async fn operator(&self, host: Option<&str>) -> Result<Admin> {
-        let name = host.and_then(|host| self.shared.addresses.of_host(host)).map(|address| address.site);
+        let name =
+            host.and_then(|host| self.shared.addresses.of_host(host)).map(|address| address.site);
         match self.site(&name.unwrap_or_default()).await? {
             Some(site) => Ok(Admin::operator(site)),
             None => {
                 let host = host.unwrap_or_default();
-                Code::NotFound.refuse(format!("There is no site {host:?}. `wikicell site list` shows the sites."))
+                Code::NotFound.refuse(format!(
+                    "There is no site {host:?}. `wikicell site list` shows the sites."
+                ))
             }
         }
     }
@@ -77,8 +84,13 @@ impl Wiki {
 
     pub async fn add_site(&self, host: &str) -> Result<()> {
         let name = match url::Host::parse(host).map(|host| host.to_string()) {
-            Ok(name) if !crate::address::is_loopback(&name) => name.trim_end_matches('.').to_owned(),
-            _ => return Code::Invalid.refuse("Give the site a host name of its own, such as team.example.com."),
+            Ok(name) if !crate::address::is_loopback(&name) => {
+                name.trim_end_matches('.').to_owned()
+            }
+            _ => {
+                return Code::Invalid
+                    .refuse("Give the site a host name of its own, such as team.example.com.");
+            }
         };
         match admin::found_site(&self.shared.store, &name).await? {
             true => Ok(()),
@@ -107,6 +119,9 @@ impl Wiki {
 
     fn keep(&self, row: SiteRow) -> Arc<Site> {
         let mut sites = self.sites.write();
-        sites.entry(row.host.clone()).or_insert_with(|| Arc::new(Site::new(row, self.shared.clone()))).clone()
+        sites
+            .entry(row.host.clone())
+            .or_insert_with(|| Arc::new(Site::new(row, self.shared.clone())))
+            .clone()
     }
 }

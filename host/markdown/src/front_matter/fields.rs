@@ -157,7 +157,8 @@ fn text(entry: &Entry) -> Option<String> {
         Some(Value::Null) => return None,
         value => value.as_ref().and_then(scalar).unwrap_or_else(|| unquoted(entry.written).into()),
     };
-    let words: Vec<&str> = text.split([' ', '\t', '\r', '\n', '\0']).filter(|w| !w.is_empty()).collect();
+    let words: Vec<&str> =
+        text.split([' ', '\t', '\r', '\n', '\0']).filter(|w| !w.is_empty()).collect();
     (!words.is_empty()).then(|| words.join(" "))
 }
 

@@ -21,7 +21,8 @@ pub(super) fn parse(text: &str) -> Option<Vec<(String, Value)>> {
         return None;
     };
     let pairs = reader.pairs(0)?;
-    matches!((reader.next()?, reader.next()?), (Event::DocumentEnd, Event::StreamEnd)).then_some(pairs)
+    matches!((reader.next()?, reader.next()?), (Event::DocumentEnd, Event::StreamEnd))
+        .then_some(pairs)
 }
 
 struct Reader<'t> {

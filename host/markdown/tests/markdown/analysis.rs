@@ -36,7 +36,10 @@ fn anchors_follow_github_and_are_unique() {
 
 #[test]
 fn hashes_in_code_and_comments_are_no_headings() {
-    check_outline("```\n# code\n```\n\n    # code\n\n<!--\n# old\n-->\n# Real\n", &[("Real", "real")]);
+    check_outline(
+        "```\n# code\n```\n\n    # code\n\n<!--\n# old\n-->\n# Real\n",
+        &[("Real", "real")],
+    );
     check_outline("<div>\n<!--\n\n# old\n\n-->\n</div>\n\ntext <!--\n# old\n-->\n", &[]);
     check_outline("text\n- <!-- note -->\n", &[]);
 }
@@ -44,11 +47,15 @@ fn hashes_in_code_and_comments_are_no_headings() {
 #[test]
 fn a_section_runs_to_the_next_heading_of_its_level() {
     for ending in ["\n", "\r\n", "\r"] {
-        let source = "é\0<!-- c -->\n\n## A\na\n### B\n<!--\nx\n-->\nC\n--\nc".replace('\n', ending);
+        let source =
+            "é\0<!-- c -->\n\n## A\na\n### B\n<!--\nx\n-->\nC\n--\nc".replace('\n', ending);
         let outline = analyse(&source).outline;
         let sections: Vec<_> =
             outline.iter().map(|h| source[h.start..h.end].replace(ending, "\n")).collect();
-        assert_eq!(sections, ["## A\na\n### B\n<!--\nx\n-->\n", "### B\n<!--\nx\n-->\n", "C\n--\nc"]);
+        assert_eq!(
+            sections,
+            ["## A\na\n### B\n<!--\nx\n-->\n", "### B\n<!--\nx\n-->\n", "C\n--\nc"]
+        );
     }
 }
 
@@ -69,8 +76,14 @@ fn plain_text_is_what_a_reader_sees() {
     check_text("**a** [b](http://target) `c` <!-- d --> <b title=\"e\">f</b>&amp;", "a b c f&");
     check_text("<table><tr><td>a</td><td>b&nbsp;c</td></tr></table>", "a b c");
     check_text("<script>\nx\n\ny\n</script>\n<style>z</style>a", "a");
-    check_text("{{< note >}}\nin {{< tip text=\"plain words\" id=\"x\" >}}\n{{< /note >}}", "in plain words");
-    check_text("import Tabs from '@theme/Tabs';\nimport {\n A,\n} from \"b\"\n\nimport duties", "import duties");
+    check_text(
+        "{{< note >}}\nin {{< tip text=\"plain words\" id=\"x\" >}}\n{{< /note >}}",
+        "in plain words",
+    );
+    check_text(
+        "import Tabs from '@theme/Tabs';\nimport {\n A,\n} from \"b\"\n\nimport duties",
+        "import duties",
+    );
     check_text(":::tip\na\n:::\n\n!!! note\n    b\n\n> c\n{.is-info}\n\n> [!NOTE]\n> d", "a b c d");
     check_text("`<!-- a -->`\n\n```\n{{< b >}}\n```\n", "<!-- a --> {{< b >}}");
     check_text("open with <!-- and go on\n\n```\na --> b\n```", "open with <!-- and go on a --> b");

@@ -3,9 +3,10 @@ use proptest::test_runner::RngSeed;
 use wikicell_markdown::{FrontMatter, analyse, find_section, readable, split_front_matter};
 
 const PIECES: &[&str] = &[
-    "# ", "## ", "\n", "\n\n", "\r\n", "\r", "\t", "    ", "word", "大小", "🙂", "\0", "```\n", "`",
-    "<!--", "-->", "{{<", ">}}", "{{", "}}", "{#a}", "[[", "]]", "|", "[", "](", ")", "> ", "- ",
-    "---\n", "+++\n", "===", "tags: ", "title: ", "&a ", "*a", "\"", "\\", "<script>", "\u{feff}",
+    "# ", "## ", "\n", "\n\n", "\r\n", "\r", "\t", "    ", "word", "大小", "🙂", "\0", "```\n",
+    "`", "<!--", "-->", "{{<", ">}}", "{{", "}}", "{#a}", "[[", "]]", "|", "[", "](", ")", "> ",
+    "- ", "---\n", "+++\n", "===", "tags: ", "title: ", "&a ", "*a", "\"", "\\", "<script>",
+    "\u{feff}",
 ];
 
 fn text() -> impl Strategy<Value = String> {

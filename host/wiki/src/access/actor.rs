@@ -59,7 +59,8 @@ impl Actor {
 
     /// `None` when the token's owner is disabled.
     pub fn of_token(state: &AccessState, token: TokenRow) -> Result<Option<Self>> {
-        let owner = state.accounts.get(&token.account_id).filter(|(account, _)| account.disabled == 0);
+        let owner =
+            state.accounts.get(&token.account_id).filter(|(account, _)| account.disabled == 0);
         let Some((account, groups)) = owner else { return Ok(None) };
         let permissions = state.site_permissions(groups);
         let is_administrator = permissions.contains(SitePermission::ManageSite);
@@ -83,7 +84,9 @@ impl Actor {
 
     /// What the person may do at `target`; nothing outside the token's confinement.
     pub fn permissions(&self, target: Target) -> Permissions {
-        if !self.paths.is_empty() && !self.paths.iter().any(|prefix| path::is_under(target.path, prefix)) {
+        if !self.paths.is_empty()
+            && !self.paths.iter().any(|prefix| path::is_under(target.path, prefix))
+        {
             return Permissions::empty();
         }
         self.rules.as_ref().map_or(Permissions::all(), |rules| rules.permissions(target))

@@ -30,6 +30,7 @@ pub(crate) fn parse_name<T: EnumSetType + Display>(kind: &str, text: &str) -> Re
     let all = EnumSet::<T>::all();
     all.iter().find(|value| value.to_string() == text.trim()).map(Ok).unwrap_or_else(|| {
         let names: Vec<_> = all.iter().map(|value| value.to_string()).collect();
-        Code::Invalid.refuse(format!("There is no {kind} {text:?}. The choices are: {}.", names.join(", ")))
+        Code::Invalid
+            .refuse(format!("There is no {kind} {text:?}. The choices are: {}.", names.join(", ")))
     })
 }

@@ -36,9 +36,19 @@ pub(crate) type Permissions = EnumSet<Permission>;
 
 impl Permission {
     pub(crate) const READING: Permissions = enum_set!(
-        Self::ReadPages | Self::ReadSource | Self::ReadHistory | Self::ReadAssets | Self::ReadComments | Self::ReadGlossary
+        Self::ReadPages
+            | Self::ReadSource
+            | Self::ReadHistory
+            | Self::ReadAssets
+            | Self::ReadComments
+            | Self::ReadGlossary
     );
     /// What changes a page, and so needs `read:source`.
-    pub(crate) const CHANGING: Permissions =
-        enum_set!(Self::WritePages | Self::WriteTags | Self::ManagePages | Self::DeletePages | Self::ReviewPages);
+    pub(crate) const CHANGING: Permissions = enum_set!(
+        Self::WritePages
+            | Self::WriteTags
+            | Self::ManagePages
+            | Self::DeletePages
+            | Self::ReviewPages
+    );
 }

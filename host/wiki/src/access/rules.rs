@@ -75,7 +75,9 @@ impl Rule {
             Matcher::Exact(path) => target.path == path,
             Matcher::Tag(tag) => target.tags.contains(tag),
         };
-        matches && (self.locales.is_empty() || self.locales.iter().any(|locale| locale == target.locale))
+        matches
+            && (self.locales.is_empty()
+                || self.locales.iter().any(|locale| locale == target.locale))
     }
 
     /// Sorts first what decides first. Deny wins a tie.
@@ -130,10 +132,12 @@ mod tests {
     use super::*;
 
     const PATHS: &[&str] = &["", "hr", "hrm", "hr/pay", "hr/pay/2030"];
-    const PERMISSIONS: &[Permission] = &[Permission::ReadPages, Permission::ReadSource, Permission::WritePages];
+    const PERMISSIONS: &[Permission] =
+        &[Permission::ReadPages, Permission::ReadSource, Permission::WritePages];
 
     fn strings(choices: &'static [&str]) -> impl Strategy<Value = Vec<String>> {
-        subsequence(choices, 0..=choices.len()).prop_map(|picked| picked.into_iter().map(String::from).collect())
+        subsequence(choices, 0..=choices.len())
+            .prop_map(|picked| picked.into_iter().map(String::from).collect())
     }
 
     fn rule() -> impl Strategy<Value = Rule> {
@@ -142,8 +146,18 @@ mod tests {
             1 => select(PATHS).prop_map(|path| Matcher::Exact(path.into())),
             1 => select(&["a", "b"][..]).prop_map(|tag| Matcher::Tag(tag.into())),
         ];
-        (prop::bool::weighted(0.7), subsequence(PERMISSIONS, 1..=3), matcher, strings(&["en", "de"]))
-            .prop_map(|(allows, permissions, matcher, locales)| Rule { allows, permissions, matcher, locales })
+        (
+            prop::bool::weighted(0.7),
+            subsequence(PERMISSIONS, 1..=3),
+            matcher,
+            strings(&["en", "de"]),
+        )
+            .prop_map(|(allows, permissions, matcher, locales)| Rule {
+                allows,
+                permissions,
+                matcher,
+                locales,
+            })
     }
 
     /// The manual's wording, step by step, for one permission.

@@ -45,7 +45,8 @@ impl Scope {
 
     /// What holding `scopes` comes to: write includes read, and the `mcp` scope is a ceiling.
     pub(crate) fn effective(scopes: Scopes, is_administrator: bool) -> Scopes {
-        let included = AREAS.iter().filter(|(_, write)| scopes.contains(*write)).map(|(read, _)| *read);
+        let included =
+            AREAS.iter().filter(|(_, write)| scopes.contains(*write)).map(|(read, _)| *read);
         let held = scopes | included.collect::<Scopes>();
         match (held.contains(Self::McpWrite), is_administrator) {
             (true, true) => held,
@@ -56,10 +57,14 @@ impl Scope {
 
     pub(crate) fn check(scopes: Scopes, is_administrator: bool) -> Result<()> {
         if scopes.is_disjoint(Self::McpRead | Self::McpWrite) {
-            return Code::Invalid.refuse("Every token needs mcp:read or, to change anything, mcp:write.");
+            return Code::Invalid
+                .refuse("Every token needs mcp:read or, to change anything, mcp:write.");
         }
-        if scopes.contains(Self::McpPublish) && !(is_administrator && scopes.contains(Self::McpWrite)) {
-            return Code::Invalid.refuse("mcp:publish goes with mcp:write, and only on an administrator's token.");
+        if scopes.contains(Self::McpPublish)
+            && !(is_administrator && scopes.contains(Self::McpWrite))
+        {
+            return Code::Invalid
+                .refuse("mcp:publish goes with mcp:write, and only on an administrator's token.");
         }
         Ok(())
     }

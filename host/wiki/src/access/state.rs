@@ -56,7 +56,8 @@ impl AccessState {
             groups.entry(row.group_name).or_default().rules.push((row.id, rule));
         }
         let accounts = db.accounts().await?.into_iter();
-        let mut accounts: HashMap<_, _> = accounts.map(|row| (row.id.clone(), (row, Vec::new()))).collect();
+        let mut accounts: HashMap<_, _> =
+            accounts.map(|row| (row.id.clone(), (row, Vec::new()))).collect();
         for (account, group) in db.memberships().await? {
             accounts.entry(account).and_modify(|(_, groups)| groups.push(group));
         }
@@ -73,7 +74,11 @@ impl AccessState {
     }
 
     pub fn site_permissions(&self, groups: &[String]) -> EnumSet<SitePermission> {
-        groups.iter().filter_map(|name| self.groups.get(name)).flat_map(|group| group.permissions).collect()
+        groups
+            .iter()
+            .filter_map(|name| self.groups.get(name))
+            .flat_map(|group| group.permissions)
+            .collect()
     }
 
     pub fn rules<'a>(&'a self, groups: &'a [String]) -> impl Iterator<Item = Rule> {

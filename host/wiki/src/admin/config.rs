@@ -36,6 +36,12 @@ impl Admin {
     pub async fn switch(&self, plugin: &Plugin, on: bool) -> Result<()> {
         let mut change = self.change().await?;
         change.tx.switch_plugin(&plugin.manifest.name, on).await?;
-        change.commit(if on { "plugin.enable" } else { "plugin.disable" }, &plugin.manifest.name, json!({})).await
+        change
+            .commit(
+                if on { "plugin.enable" } else { "plugin.disable" },
+                &plugin.manifest.name,
+                json!({}),
+            )
+            .await
     }
 }

@@ -22,14 +22,21 @@ pub(crate) async fn found_site(store: &Store, host: &str) -> Result<bool> {
         let permissions = serde_json::to_string(&Vec::from_iter(site_permissions))?;
         tx.put_group(GroupRow { name: name.to_owned(), permissions }).await?;
         if !page_permissions.is_empty() {
-            let (permissions, matcher) = (page_permissions.iter().collect(), Matcher::Prefix(String::new()));
+            let (permissions, matcher) =
+                (page_permissions.iter().collect(), Matcher::Prefix(String::new()));
             let everywhere = Rule { allows: true, permissions, matcher, locales: Vec::new() };
             tx.add_rule(everywhere.to_row(new_id(), name, now)?).await?;
         }
     }
     let (id, manages_system) = (new_id(), host.is_empty().into());
-    tx.put_account(AccountRow { id: id.clone(), name: "admin".to_owned(), manages_system, disabled: 0, created_at: now })
-        .await?;
+    tx.put_account(AccountRow {
+        id: id.clone(),
+        name: "admin".to_owned(),
+        manages_system,
+        disabled: 0,
+        created_at: now,
+    })
+    .await?;
     tx.join_group(&id, "administrators").await?;
     tx.commit().await?;
     Ok(true)

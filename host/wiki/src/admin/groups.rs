@@ -16,11 +16,18 @@ pub struct Group {
 impl AccessState {
     /// The group's name as it is stored.
     pub(super) fn group_named(&self, name: &str) -> Result<&str> {
-        self.groups.keys().find(|known| same_name(known, name)).map(|known| Ok(&**known)).unwrap_or_else(|| {
-            let mut names: Vec<&str> = self.groups.keys().map(String::as_str).collect();
-            names.sort_unstable();
-            Code::NotFound.refuse(format!("There is no group {name:?}. The groups are: {}.", names.join(", ")))
-        })
+        self.groups
+            .keys()
+            .find(|known| same_name(known, name))
+            .map(|known| Ok(&**known))
+            .unwrap_or_else(|| {
+                let mut names: Vec<&str> = self.groups.keys().map(String::as_str).collect();
+                names.sort_unstable();
+                Code::NotFound.refuse(format!(
+                    "There is no group {name:?}. The groups are: {}.",
+                    names.join(", ")
+                ))
+            })
     }
 }
 
@@ -56,14 +63,26 @@ impl Admin {
         let mut change = self.change().await?;
         let name = change.state.group_named(name)?.to_owned();
         if name == GUESTS {
-            return Code::Invalid.refuse("The group guests stands for anonymous callers, and cannot be removed.");
+            return Code::Invalid
+                .refuse("The group guests stands for anonymous callers, and cannot be removed.");
         }
         change.tx.remove_group(&name).await?;
         change.commit("group.remove", &name, json!({})).await
     }
 }
 
-async fn put_group(mut change: Change, action: &str, name: String, permissions: &[SitePermission]) -> Result<()> {
-    change.tx.put_group(GroupRow { name: name.clone(), permissions: serde_json::to_string(permissions)? }).await?;
+async fn put_group(
+    mut change: Change,
+    action: &str,
+    name: String,
+    permissions: &[SitePermission],
+) -> Result<()> {
+    change
+        .tx
+        .put_group(GroupRow {
+            name: name.clone(),
+            permissions: serde_json::to_string(permissions)?,
+        })
+        .await?;
     change.commit(action, &name, json!({ "permissions": permissions })).await
 }

@@ -60,8 +60,11 @@ impl Admin {
 
 impl Change {
     async fn commit(mut self, action: &str, subject: &str, details: Value) -> Result<()> {
-        let (action, subject, details) = (action.to_owned(), subject.to_owned(), details.to_string());
-        self.tx.audit(&[AuditRow { at: time::now(), actor: self.actor, action, subject, details }]).await?;
+        let (action, subject, details) =
+            (action.to_owned(), subject.to_owned(), details.to_string());
+        self.tx
+            .audit(&[AuditRow { at: time::now(), actor: self.actor, action, subject, details }])
+            .await?;
         self.tx.counters.access += 1;
         Ok(self.tx.commit().await?)
     }
@@ -71,7 +74,9 @@ impl Change {
 fn checked_name(kind: &str, name: &str) -> Result<String> {
     let name = name.trim();
     if name.is_empty() || name.chars().count() > LONGEST_NAME || name.contains(char::is_control) {
-        return Code::Invalid.refuse(format!("The name of a {kind} is one line of 1 to {LONGEST_NAME} characters."));
+        return Code::Invalid.refuse(format!(
+            "The name of a {kind} is one line of 1 to {LONGEST_NAME} characters."
+        ));
     }
     Ok(name.to_owned())
 }

@@ -23,7 +23,8 @@ impl AccessState {
     pub(super) fn account_named(&self, name: &str) -> Result<&(AccountRow, Vec<String>)> {
         match self.accounts.values().find(|(account, _)| same_name(&account.name, name)) {
             Some(found) => Ok(found),
-            None => Code::NotFound.refuse(format!("There is no user {name:?}. `wikicell user list` shows them.")),
+            None => Code::NotFound
+                .refuse(format!("There is no user {name:?}. `wikicell user list` shows them.")),
         }
     }
 }
@@ -34,7 +35,12 @@ impl Admin {
         let accounts = state.accounts.values().map(|(row, groups)| {
             let mut groups = groups.clone();
             groups.sort();
-            Account { name: row.name.clone(), groups, disabled: row.disabled != 0, manages_system: row.manages_system != 0 }
+            Account {
+                name: row.name.clone(),
+                groups,
+                disabled: row.disabled != 0,
+                manages_system: row.manages_system != 0,
+            }
         });
         let mut accounts: Vec<_> = accounts.collect();
         accounts.sort_by(|one, other| one.name.cmp(&other.name));
@@ -44,14 +50,21 @@ impl Admin {
     pub async fn add_account(&self, name: &str, groups: &[String]) -> Result<()> {
         let name = checked_name("user", name)?;
         if name.contains('@') {
-            return Code::Invalid.refuse("A user's name is shown to agents, so it cannot be an e-mail address.");
+            return Code::Invalid
+                .refuse("A user's name is shown to agents, so it cannot be an e-mail address.");
         }
         let mut change = self.change().await?;
         if change.state.account_named(&name).is_ok() {
             return Code::Exists.refuse(format!("There is a user {name:?} already."));
         }
         let id = new_id();
-        let account = AccountRow { id: id.clone(), name: name.clone(), manages_system: 0, disabled: 0, created_at: time::now() };
+        let account = AccountRow {
+            id: id.clone(),
+            name: name.clone(),
+            manages_system: 0,
+            disabled: 0,
+            created_at: time::now(),
+        };
         change.tx.put_account(account).await?;
         for group in groups {
             change.tx.join_group(&id, change.state.group_named(group)?).await?;
@@ -72,7 +85,8 @@ impl Admin {
 
     pub async fn set_membership(&self, name: &str, group: &str, is_member: bool) -> Result<()> {
         let mut change = self.change().await?;
-        let (account, group) = (&change.state.account_named(name)?.0.id, change.state.group_named(group)?);
+        let (account, group) =
+            (&change.state.account_named(name)?.0.id, change.state.group_named(group)?);
         let details = json!({ "group": group });
         if is_member {
             change.tx.join_group(account, group).await?;
@@ -82,7 +96,12 @@ impl Admin {
         change.commit(if is_member { "user.join" } else { "user.leave" }, name, details).await
     }
 
-    async fn change_account(&self, name: &str, action: &str, edit: impl FnOnce(&mut AccountRow)) -> Result<()> {
+    async fn change_account(
+        &self,
+        name: &str,
+        action: &str,
+        edit: impl FnOnce(&mut AccountRow),
+    ) -> Result<()> {
         let mut change = self.change().await?;
         let mut account = change.state.account_named(name)?.0.clone();
         edit(&mut account);

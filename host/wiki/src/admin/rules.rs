@@ -18,7 +18,11 @@ impl Admin {
     pub async fn rules(&self) -> Result<Vec<GroupRule>> {
         let mut rules = Vec::new();
         for (group, state) in &self.state().await?.groups {
-            let with_group = |(id, rule): &(String, Rule)| GroupRule { id: id.clone(), group: group.clone(), rule: rule.clone() };
+            let with_group = |(id, rule): &(String, Rule)| GroupRule {
+                id: id.clone(),
+                group: group.clone(),
+                rule: rule.clone(),
+            };
             rules.extend(state.rules.iter().map(with_group));
         }
         rules.sort_by(|one, other| one.group.cmp(&other.group));
@@ -26,15 +30,23 @@ impl Admin {
     }
 
     pub async fn add_rule(&self, group: &str, mut rule: Rule) -> Result<GroupRule> {
-        rule.locales = rule.locales.iter().map(|locale| path::locale(locale)).collect::<Result<_>>()?;
+        rule.locales =
+            rule.locales.iter().map(|locale| path::locale(locale)).collect::<Result<_>>()?;
         rule.matcher = match &rule.matcher {
             Matcher::Prefix(prefix) => Matcher::Prefix(self.checked_path(prefix).await?),
-            Matcher::Exact(exact) => Matcher::Exact(Some(self.checked_path(exact).await?).filter(|path| !path.is_empty()).unwrap_or(path::HOME.into())),
-            Matcher::Tag(tag) if path::fold_tag(tag).is_empty() => return Code::Invalid.refuse("The tag is empty."),
+            Matcher::Exact(exact) => Matcher::Exact(
+                Some(self.checked_path(exact).await?)
+                    .filter(|path| !path.is_empty())
+                    .unwrap_or(path::HOME.into()),
+            ),
+            Matcher::Tag(tag) if path::fold_tag(tag).is_empty() => {
+                return Code::Invalid.refuse("The tag is empty.");
+            }
             Matcher::Tag(tag) => Matcher::Tag(path::fold_tag(tag)),
         };
         let mut change = self.change().await?;
-        let added = GroupRule { id: new_id(), group: change.state.group_named(group)?.to_owned(), rule };
+        let added =
+            GroupRule { id: new_id(), group: change.state.group_named(group)?.to_owned(), rule };
         change.tx.add_rule(added.rule.to_row(added.id.clone(), &added.group, time::now())?).await?;
         change.commit("rule.add", &added.id, json!(added)).await?;
         Ok(added)
@@ -43,7 +55,8 @@ impl Admin {
     pub async fn remove_rule(&self, id: &str) -> Result<()> {
         let mut change = self.change().await?;
         if !change.tx.remove_rule(id).await? {
-            return Code::NotFound.refuse(format!("There is no rule {id:?}. `wikicell rule list` shows their ids."));
+            return Code::NotFound
+                .refuse(format!("There is no rule {id:?}. `wikicell rule list` shows their ids."));
         }
         change.commit("rule.remove", id, json!({})).await
     }
@@ -53,7 +66,8 @@ impl Admin {
         let prefix = path::normalise(written);
         let door = self.door().await?;
         let catalog = self.site.catalog.read();
-        let holds_pages = |prefix: &str| catalog.by_path.keys().any(|path| path::is_under(path, prefix));
+        let holds_pages =
+            |prefix: &str| catalog.by_path.keys().any(|path| path::is_under(path, prefix));
         if prefix.is_empty() || holds_pages(&prefix) {
             return Ok(prefix);
         }
@@ -62,8 +76,13 @@ impl Admin {
             "a plain path, such as hr/pay, which also covers what is under it".to_owned()
         } else if path::page_stem(&prefix).is_some() || prefix.starts_with('_') {
             format!("the page's path, {}, and not its file's name", path::of_file(&prefix))
-        } else if door.settings().locales.iter().any(|locale| locale == first) && !catalog.by_path.is_empty() && holds_pages(rest) {
-            format!("the path without its locale ({rest:?}); a rule takes the locale as --locale {first}")
+        } else if door.settings().locales.iter().any(|locale| locale == first)
+            && !catalog.by_path.is_empty()
+            && holds_pages(rest)
+        {
+            format!(
+                "the path without its locale ({rest:?}); a rule takes the locale as --locale {first}"
+            )
         } else {
             return Ok(prefix);
         };

@@ -55,8 +55,16 @@ impl Admin {
     pub async fn tokens(&self) -> Result<Vec<Token>> {
         let rows = self.site.db().await?.tokens().await?;
         let state = self.state().await?;
-        let owner = |row: &TokenRow| state.accounts.get(&row.account_id).map_or("", |(account, _)| &*account.name);
+        let owner = |row: &TokenRow| {
+            state.accounts.get(&row.account_id).map_or("", |(account, _)| &*account.name)
+        };
         rows.iter().map(|row| Token::new(row, owner(row))).collect()
+    }
+
+    /// Whether the site has ever had a token, revoked ones included.
+    pub async fn has_had_tokens(&self) -> Result<bool> {
+        Ok(!self.tokens().await?.is_empty()
+            || self.site.db().await?.has_audited("token.create").await?)
     }
 
     /// Gives the token and its secret.
@@ -64,22 +72,35 @@ impl Admin {
         if !LIFETIME_DAYS.contains(&new.days) {
             return Code::Invalid.refuse("A token lives between 7 days and 3 years.");
         }
-        let (paths, write_paths) = (self.checked_paths(&new.paths).await?, self.checked_paths(&new.write_paths).await?);
-        let is_outside = |write: &&String| !paths.is_empty() && !paths.iter().any(|read| path::is_under(write, read));
+        let (paths, write_paths) =
+            (self.checked_paths(&new.paths).await?, self.checked_paths(&new.write_paths).await?);
+        let is_outside = |write: &&String| {
+            !paths.is_empty() && !paths.iter().any(|read| path::is_under(write, read))
+        };
         if let Some(outside) = write_paths.iter().find(is_outside) {
-            return Code::Invalid.refuse(format!("The write path {outside:?} lies outside the token's paths."));
+            return Code::Invalid
+                .refuse(format!("The write path {outside:?} lies outside the token's paths."));
         }
         let mut change = self.change().await?;
         let (account, groups) = change.state.account_named(&new.user)?;
         if account.disabled != 0 {
-            return Code::Invalid.refuse(format!("The user {:?} is disabled. Enable them first.", account.name));
+            return Code::Invalid
+                .refuse(format!("The user {:?} is disabled. Enable them first.", account.name));
         }
-        let is_administrator = change.state.site_permissions(groups).contains(SitePermission::ManageSite);
+        let is_administrator =
+            change.state.site_permissions(groups).contains(SitePermission::ManageSite);
         Scope::check(new.scopes.iter().copied().collect(), is_administrator)?;
         let now = time::now();
         let tokens = change.tx.tokens().await?;
-        if tokens.iter().filter(|token| token.account_id == account.id && token.expires_at > now).count() >= MOST_PER_ACCOUNT {
-            return Code::TooLarge.refuse(format!("An account holds at most {MOST_PER_ACCOUNT} tokens. Revoke one first."));
+        if tokens
+            .iter()
+            .filter(|token| token.account_id == account.id && token.expires_at > now)
+            .count()
+            >= MOST_PER_ACCOUNT
+        {
+            return Code::TooLarge.refuse(format!(
+                "An account holds at most {MOST_PER_ACCOUNT} tokens. Revoke one first."
+            ));
         }
         let secret = new_token();
         let row = TokenRow {
@@ -103,7 +124,8 @@ impl Admin {
     pub async fn revoke_token(&self, id: &str) -> Result<()> {
         let mut change = self.change().await?;
         if !change.tx.remove_token(id).await? {
-            return Code::NotFound.refuse("There is no token with that id. `wikicell token list` shows them.");
+            return Code::NotFound
+                .refuse("There is no token with that id. `wikicell token list` shows them.");
         }
         change.commit("token.revoke", id, json!({})).await
     }
@@ -113,7 +135,9 @@ impl Admin {
         for path in written {
             // An unset variable in a script must not make a token for the whole site.
             if path.trim().is_empty() {
-                return Code::Invalid.refuse("A token's path is empty. Leave it out, or give / for the whole site.");
+                return Code::Invalid.refuse(
+                    "A token's path is empty. Leave it out, or give / for the whole site.",
+                );
             }
             paths.push(self.checked_path(path).await?);
         }

@@ -18,8 +18,8 @@ pub struct Plugin {
 /// A piece of a tool's answer.
 pub enum Block {
     Text(String),
-    /// Any other kind of MCP content block, as a JSON object.
-    Json(String),
+    /// Any other kind of MCP content block.
+    Json(serde_json::Value),
 }
 
 pub struct Call<'a> {
@@ -35,10 +35,19 @@ pub struct Call<'a> {
 /// How a call ended, if the wiki kept working.
 pub enum Outcome {
     Answered(Vec<Block>),
-    /// By the plugin, in its own words and with any code.
-    Refused { code: String, message: String, details: Option<String> },
-    /// By the host, which stopped the plugin.
-    Stopped(Refusal),
+    /// A plugin may use any code. The details are a JSON object.
+    Refused {
+        code: String,
+        message: String,
+        details: Option<String>,
+    },
+}
+
+impl From<Refusal> for Outcome {
+    fn from(refusal: Refusal) -> Self {
+        let (code, message, details) = refusal.into_parts();
+        Self::Refused { code: code.to_owned(), message, details }
+    }
 }
 
 #[async_trait::async_trait]
@@ -51,14 +60,19 @@ pub trait Plugins: Send + Sync {
 
 impl Door {
     pub fn tools<'p>(&self, plugins: &'p [Plugin]) -> impl Iterator<Item = (&'p Plugin, &'p Tool)> {
-        let tools = plugins.iter().flat_map(|plugin| plugin.manifest.tools.iter().map(move |tool| (plugin, tool)));
+        let tools = plugins
+            .iter()
+            .flat_map(|plugin| plugin.manifest.tools.iter().map(move |tool| (plugin, tool)));
         tools.filter(|(plugin, tool)| self.is_offered(plugin, &tool.operation))
     }
 
-    pub fn resource_templates<'p>(&self, plugins: &'p [Plugin]) -> impl Iterator<Item = (&'p Plugin, &'p ResourceTemplate)> {
-        let templates = plugins
-            .iter()
-            .flat_map(|plugin| plugin.manifest.resource_templates.iter().map(move |template| (plugin, template)));
+    pub fn resource_templates<'p>(
+        &self,
+        plugins: &'p [Plugin],
+    ) -> impl Iterator<Item = (&'p Plugin, &'p ResourceTemplate)> {
+        let templates = plugins.iter().flat_map(|plugin| {
+            plugin.manifest.resource_templates.iter().map(move |template| (plugin, template))
+        });
         templates.filter(|(plugin, template)| self.is_offered(plugin, &template.operation))
     }
 

@@ -51,7 +51,8 @@ impl Filter {
     }
 
     pub(super) fn admits(&self, page: &Page, is_locked: bool) -> bool {
-        let (tags, facets) = if is_locked { (&[][..], &[][..]) } else { (&page.tags[..], &page.facets[..]) };
+        let (tags, facets) =
+            if is_locked { (&[][..], &[][..]) } else { (&page.tags[..], &page.facets[..]) };
         let has_property = |(name, value): &(String, String)| {
             facets.iter().any(|facet| same(&facet.0, name) && same(&facet.1, value))
         };
@@ -75,7 +76,11 @@ fn fold_tags(tags: &[String]) -> Vec<String> {
 
 fn same(one: &str, other: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = char> {
-        text.trim().trim_start_matches("[[").trim_end_matches("]]").chars().flat_map(char::to_lowercase)
+        text.trim()
+            .trim_start_matches("[[")
+            .trim_end_matches("]]")
+            .chars()
+            .flat_map(char::to_lowercase)
     }
     letters(one).eq(letters(other))
 }

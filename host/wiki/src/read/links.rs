@@ -27,15 +27,23 @@ impl Reader<'_> {
     /// The links on the pages with these ids. Unknown and locked pages have none.
     pub async fn links(&self, ids: &[String], window: Window) -> Result<Listing<PageLink>> {
         if ids.len() > MOST_PAGES {
-            return Code::TooLarge.refuse(format!("Ask for the links of at most {MOST_PAGES} pages at a time."));
+            return Code::TooLarge
+                .refuse(format!("Ask for the links of at most {MOST_PAGES} pages at a time."));
         }
         let pages: BTreeMap<i64, Seen> = {
             let view = self.door.view();
             let visible = ids.iter().filter_map(|id| view.see(view.catalog.with_id(id)?));
-            visible.filter(|seen| !seen.is_locked()).map(|seen| (seen.page.number.into(), seen)).collect()
+            visible
+                .filter(|seen| !seen.is_locked())
+                .map(|seen| (seen.page.number.into(), seen))
+                .collect()
         };
         let numbers: Vec<i64> = pages.keys().copied().collect();
-        let rows = if numbers.is_empty() { Vec::new() } else { self.door.site.db().await?.links_from(&numbers).await? };
+        let rows = if numbers.is_empty() {
+            Vec::new()
+        } else {
+            self.door.site.db().await?.links_from(&numbers).await?
+        };
         let view = self.door.view();
         Ok(window.of(rows).map(|row| {
             let from = &pages[&row.page_number];
@@ -43,11 +51,20 @@ impl Reader<'_> {
             let (resolved, href) = view.resolve_link(&link, &from.page);
             let is_external = matches!(resolved, Resolved::External);
             let (url, page) = match resolved {
-                Resolved::Page(page) => (Some(self.door.url(page.locale(), page.path())), Some(page)),
+                Resolved::Page(page) => {
+                    (Some(self.door.url(page.locale(), page.path())), Some(page))
+                }
                 Resolved::Asset(path) => (Some(self.door.url("_files", &path)), None),
                 Resolved::External | Resolved::Missing => (None, None),
             };
-            PageLink { from: from.id().to_owned(), kind: link.kind, href: self.door.scrub(href), is_external, url, page }
+            PageLink {
+                from: from.id().to_owned(),
+                kind: link.kind,
+                href: self.door.scrub(href),
+                is_external,
+                url,
+                page,
+            }
         }))
     }
 
@@ -63,7 +80,9 @@ impl Reader<'_> {
         }
         let (view, mut sources) = (self.door.view(), BTreeMap::new());
         for row in rows {
-            let from = view.numbered(row.page_number as u32).filter(|from| !from.is_locked() && from.id() != page.id());
+            let from = view
+                .numbered(row.page_number as u32)
+                .filter(|from| !from.is_locked() && from.id() != page.id());
             if let Some(from) = from
                 && let Resolved::Page(target) = view.resolve_link(&link_of(row), &from.page).0
                 && target.id() == page.id()
@@ -79,12 +98,17 @@ impl Reader<'_> {
         let mut names = seen.page.names();
         let view = self.door.view();
         // A root page is also reached by `/`, by its locale alone, and by the link prefix alone.
-        let mounted = view.catalog.sources.iter().find(|source| source.mount == seen.path() || source.mount.is_empty() && seen.path() == path::HOME);
+        let mounted = view.catalog.sources.iter().find(|source| {
+            source.mount == seen.path() || source.mount.is_empty() && seen.path() == path::HOME
+        });
         if mounted.is_some() || seen.path() == path::HOME {
             names.extend([path::HOME.to_owned(), seen.locale().to_owned()]);
             names.extend(mounted.map(|source| source.link_prefix.clone()));
         }
-        let mut names: Vec<_> = names.iter().map(|name| path::split(name).1.trim_start_matches('_').to_owned()).collect();
+        let mut names: Vec<_> = names
+            .iter()
+            .map(|name| path::split(name).1.trim_start_matches('_').to_owned())
+            .collect();
         names.sort();
         names.dedup();
         names

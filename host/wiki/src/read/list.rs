@@ -48,7 +48,9 @@ impl Reader<'_> {
     /// Each tag with its number of pages, the commonest first.
     pub fn tags(&self, filter: &Filter, window: Window) -> Listing<(String, usize)> {
         let pages = self.filtered(filter);
-        window.of(commonest(pages.iter().flat_map(Seen::tags))).map(|(tag, count)| (tag.clone(), count))
+        window
+            .of(commonest(pages.iter().flat_map(Seen::tags)))
+            .map(|(tag, count)| (tag.clone(), count))
     }
 
     /// The commonest first.
@@ -58,7 +60,10 @@ impl Reader<'_> {
         for page in pages.iter().filter_map(Seen::unlocked) {
             for facets in page.facets.chunk_by(|one, next| one.0 == next.0) {
                 names.push(&*facets[0].0);
-                values.entry(&facets[0].0).or_default().extend(facets.iter().map(|facet| &*facet.1));
+                values
+                    .entry(&facets[0].0)
+                    .or_default()
+                    .extend(facets.iter().map(|facet| &*facet.1));
             }
         }
         window.of(commonest(names)).map(|(name, count)| {

@@ -47,9 +47,15 @@ impl Window {
         self.offset..self.offset.saturating_add(self.limit.min(MOST_ITEMS))
     }
 
-    fn of<T>(self, all: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Listing<T> {
+    pub(crate) fn of<T>(
+        self,
+        all: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    ) -> Listing<T> {
         let all = all.into_iter();
-        Listing { total: all.len(), items: all.skip(self.offset).take(self.range().len()).collect() }
+        Listing {
+            total: all.len(),
+            items: all.skip(self.offset).take(self.range().len()).collect(),
+        }
     }
 }
 

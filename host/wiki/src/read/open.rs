@@ -7,7 +7,7 @@ use wikicell_markdown::{Link, LinkKind};
 
 use super::resolver::{Href, Resolved, decode};
 use super::view::View;
-use super::{Reader, Seen};
+use super::{Listing, Reader, Seen, Window};
 use crate::text::{Format, Text};
 use crate::{Code, MAX_PAGE_BYTES, Result, path};
 
@@ -42,17 +42,23 @@ impl View<'_> {
                     Some(found) => (found, String::new()),
                     // Agents also pass what they saw in a URL or a link.
                     None if path.contains("://") => by_href(path),
-                    None => by_href(&format!("/{}", path::join(&named.unwrap_or_default(), path.trim_start_matches('/')))),
+                    None => by_href(&format!(
+                        "/{}",
+                        path::join(&named.unwrap_or_default(), path.trim_start_matches('/'))
+                    )),
                 }
             }
         };
         match found {
             Resolved::Page(page) => Ok(Opened { page, fragment }),
-            Resolved::External => {
-                Code::Invalid.refuse(format!("That URL is not on this wiki, whose pages are under {}.", self.door.origin()))
-            }
+            Resolved::External => Code::Invalid.refuse(format!(
+                "That URL is not on this wiki, whose pages are under {}.",
+                self.door.origin()
+            )),
             // Missing, draft and forbidden must read the same.
-            Resolved::Asset(_) | Resolved::Missing => Code::NotFound.refuse("No such page. Search or browse to find the right one."),
+            Resolved::Asset(_) | Resolved::Missing => {
+                Code::NotFound.refuse("No such page. Search or browse to find the right one.")
+            }
         }
     }
 }
@@ -66,39 +72,41 @@ impl Reader<'_> {
     pub fn redirect_target(&self, page: &Seen) -> Option<Opened> {
         let written = page.redirect()?;
         let view = self.door.view();
-        let (target, fragment) = match written.strip_prefix("[[").and_then(|rest| rest.strip_suffix("]]")) {
+        let (target, fragment) = match written
+            .strip_prefix("[[")
+            .and_then(|rest| rest.strip_suffix("]]"))
+        {
             Some(name) => (view.resolve_link(&Link::new(LinkKind::Wiki, name), &page.page).0, ""),
             None => {
                 let href = Href::parse(written);
                 // A bare path may be meant from the root or from the page.
-                let mut readings = [LinkKind::Include, LinkKind::Url].into_iter().map(|kind| view.resolve(kind, &href, Some(&page.page)));
+                let mut readings = [LinkKind::Include, LinkKind::Url]
+                    .into_iter()
+                    .map(|kind| view.resolve(kind, &href, Some(&page.page)));
                 (readings.find(|found| matches!(found, Resolved::Page(_)))?, href.fragment)
             }
         };
         match target {
-            Resolved::Page(target) if target.id() != page.id() => Some(Opened { page: target, fragment: decode(fragment).into() }),
+            Resolved::Page(target) if target.id() != page.id() => {
+                Some(Opened { page: target, fragment: decode(fragment).into() })
+            }
             _ => None,
         }
     }
 
-    pub fn translations(&self, page: &Seen) -> Vec<Seen> {
+    pub fn translations(&self, page: &Seen, window: Window) -> Listing<Seen> {
         let view = self.door.view();
         let mut pages = view.by_locale(view.catalog.by_path.get(page.path()), "");
         pages.retain(|other| other.id() != page.id());
-        pages
-    }
-
-    /// Who made the current version, if the site shows that, and how it was made.
-    pub fn last_edit<'p>(&self, page: &'p Seen) -> Option<(Option<&'p str>, &'p str)> {
-        let page = page.unlocked()?;
-        Some((self.door.settings().last_editor.then_some(&page.author), &page.via))
+        window.of(pages)
     }
 
     /// The page's text, in the format that this actor may have it.
     pub async fn text(&self, page: &Seen) -> Result<Arc<Text>> {
         let site = &self.door.site;
         if page.is_locked() {
-            return Code::Locked.refuse("The page is protected by a password, which only a person can enter.");
+            return Code::Locked
+                .refuse("The page is protected by a password, which only a person can enter.");
         }
         if let Some(text) = site.cached_text(page.version_id(), page.format()) {
             return Ok(text);
@@ -118,7 +126,9 @@ impl Reader<'_> {
     async fn render(&self, page: &Seen, source: &str) -> Result<(Arc<Text>, bool)> {
         let site = &self.door.site;
         let mut included = BTreeMap::<String, Option<String>>::new();
-        let mut readable = wikicell_markdown::readable(source, |path| included.insert(path.to_owned(), None).flatten());
+        let mut readable = wikicell_markdown::readable(source, |path| {
+            included.insert(path.to_owned(), None).flatten()
+        });
         // However often large pages are included, the result stays in proportion to one page.
         let mut room = MAX_PAGE_BYTES;
         for (path, text) in &mut included {
@@ -142,6 +152,9 @@ impl Reader<'_> {
             });
         }
         // Taking a comment out can join a secret that it had split.
-        Ok((Arc::new(Text::parse(site.shared.secrets.scrub_string(readable))), !included.is_empty()))
+        Ok((
+            Arc::new(Text::parse(site.shared.secrets.scrub_string(readable))),
+            !included.is_empty(),
+        ))
     }
 }

@@ -80,7 +80,8 @@ impl Page {
 impl View<'_> {
     /// Where a link on the page `from` leads, and the text of it that led there.
     pub fn resolve_link<'l>(&self, link: &'l Link, from: &Page) -> (Resolved, &'l str) {
-        let resolve = |target| self.resolve(link.kind, &Href::of_link(link.kind, target), Some(from));
+        let resolve =
+            |target| self.resolve(link.kind, &Href::of_link(link.kind, target), Some(from));
         match (resolve(&link.target), &link.label) {
             (Resolved::Missing, Some(label)) => match resolve(label) {
                 Resolved::Missing => (Resolved::Missing, &link.target),
@@ -112,7 +113,9 @@ impl View<'_> {
     }
 
     fn relative(&self, written: &str, from: &Page) -> Option<Resolved> {
-        let under = |folder: &str| self.at_root(&path::normalise(&format!("{folder}/{written}")), &from.locale);
+        let under = |folder: &str| {
+            self.at_root(&path::normalise(&format!("{folder}/{written}")), &from.locale)
+        };
         // Site generators give each page a folder of its own, and authors write links for that.
         under(from.folder()).or_else(|| under(&from.path).filter(|_| written.starts_with("..")))
     }
@@ -120,11 +123,16 @@ impl View<'_> {
     /// A root link means the root of the folder that the page came from, before that of the wiki.
     fn at_source_root(&self, written: &str, from: &Page) -> Option<Resolved> {
         let whole = path::normalise(written);
-        let source = self.catalog.sources.iter().find(|source| Some(&source.id) == from.source_id.as_ref());
+        let source =
+            self.catalog.sources.iter().find(|source| Some(&source.id) == from.source_id.as_ref());
         let in_source = source.and_then(|source| {
-            let readings = [Some((None, &*whole)), self.split_locale(&whole).map(|(locale, rest)| (Some(locale), rest))];
+            let readings = [
+                Some((None, &*whole)),
+                self.split_locale(&whole).map(|(locale, rest)| (Some(locale), rest)),
+            ];
             readings.into_iter().flatten().find_map(|(named, rest)| {
-                let unprefixed = path::below(rest, &source.link_prefix).filter(|_| !source.link_prefix.is_empty());
+                let unprefixed = path::below(rest, &source.link_prefix)
+                    .filter(|_| !source.link_prefix.is_empty());
                 [Some(rest), unprefixed].into_iter().flatten().find_map(|rest| {
                     let mounted = path::join(&source.mount, rest);
                     self.at(&mounted, named.unwrap_or(&from.locale), named.is_some())
@@ -135,8 +143,12 @@ impl View<'_> {
     }
 
     fn wikilink(&self, written: &str, from: &Page) -> Option<Resolved> {
-        let beside = || self.at(&path::normalise(&format!("{}/{written}", from.folder())), &from.locale, false);
-        self.at_source_root(written, from).or_else(beside).or_else(|| self.by_name(written, &from.locale))
+        let beside = || {
+            self.at(&path::normalise(&format!("{}/{written}", from.folder())), &from.locale, false)
+        };
+        self.at_source_root(written, from)
+            .or_else(beside)
+            .or_else(|| self.by_name(written, &from.locale))
     }
 
     /// The only page with this file name or title, or whose path ends this way; else such an asset.
@@ -144,7 +156,8 @@ impl View<'_> {
         let file = path::normalise(written);
         let (ending, title) = (format!("/{}", path::of_file(&file)), path::fold(written));
         let ends_so = |seen: &Seen| {
-            seen.path().ends_with(&ending) || format!("/{}", path::of_file(&seen.page.place)).ends_with(&ending)
+            seen.path().ends_with(&ending)
+                || format!("/{}", path::of_file(&seen.page.place)).ends_with(&ending)
         };
         let named = |name: &str, test: &dyn Fn(&Seen) -> bool| {
             let mut pages = self.by_locale(self.catalog.by_name.get(name), locale);
@@ -160,7 +173,9 @@ impl View<'_> {
             [only, ..] => Some(Resolved::Page(only.clone())),
             [] => {
                 let paths = self.catalog.assets_by_name.get(path::split(&file).1)?.iter();
-                let mut assets = paths.filter(|path| path.ends_with(&file)).filter_map(|path| self.asset(path, locale));
+                let mut assets = paths
+                    .filter(|path| path.ends_with(&file))
+                    .filter_map(|path| self.asset(path, locale));
                 assets.next().filter(|_| assets.next().is_none())
             }
         }
@@ -171,7 +186,8 @@ impl View<'_> {
         if let Some(file) = whole.strip_prefix("_files/") {
             return self.asset(file, locale);
         }
-        let in_named_locale = self.split_locale(whole).and_then(|(named, rest)| self.at(rest, named, true));
+        let in_named_locale =
+            self.split_locale(whole).and_then(|(named, rest)| self.at(rest, named, true));
         in_named_locale.or_else(|| self.at(whole, locale, false))
     }
 
@@ -211,7 +227,8 @@ impl View<'_> {
         });
         let is_readable = |path: &String| {
             let target = Target { locale, path, tags: &[] };
-            self.catalog.assets.contains_key(path) && self.door.actor.permissions(target).contains(Permission::ReadAssets)
+            self.catalog.assets.contains_key(path)
+                && self.door.actor.permissions(target).contains(Permission::ReadAssets)
         };
         in_locale_folder.chain([path::unreserved(name)]).find(is_readable).map(Resolved::Asset)
     }

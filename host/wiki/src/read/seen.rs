@@ -88,8 +88,17 @@ impl Seen {
         self.unlocked()?.redirect.as_deref()
     }
 
+    /// How its current version was made.
+    pub fn edited_via(&self) -> Option<&str> {
+        Some(&self.unlocked()?.via)
+    }
+
     pub fn format(&self) -> Format {
-        if self.permissions.contains(Permission::ReadSource) { Format::Source } else { Format::Rendered }
+        if self.permissions.contains(Permission::ReadSource) {
+            Format::Source
+        } else {
+            Format::Rendered
+        }
     }
 
     pub(crate) fn unlocked(&self) -> Option<&Page> {

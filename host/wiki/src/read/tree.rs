@@ -14,14 +14,22 @@ pub struct Child {
 
 impl Reader<'_> {
     /// What lies directly under `folder`, by name.
-    pub fn children(&self, folder: &str, locale: Option<&str>, window: Window) -> Result<Listing<Child>> {
+    pub fn children(
+        &self,
+        folder: &str,
+        locale: Option<&str>,
+        window: Window,
+    ) -> Result<Listing<Child>> {
         self.door.require_feature("browse")?;
-        let locale = locale.map_or_else(|| self.door.settings().primary_locale().to_owned(), path::fold_locale);
+        let locale = locale
+            .map_or_else(|| self.door.settings().primary_locale().to_owned(), path::fold_locale);
         let folder = path::normalise(folder);
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let view = self.door.view();
         let visible = |path: &str| view.see(view.catalog.at(&locale, path)?);
-        let from = |start: &str| view.catalog.by_path.range::<str, _>((Bound::Included(start), Bound::Unbounded));
+        let from = |start: &str| {
+            view.catalog.by_path.range::<str, _>((Bound::Included(start), Bound::Unbounded))
+        };
 
         let mut children = BTreeMap::<&str, (Option<Seen>, bool)>::new();
         let mut paths = from(&prefix);
@@ -38,8 +46,14 @@ impl Reader<'_> {
             }
         }
         if children.is_empty() && !folder.is_empty() && visible(&folder).is_none() {
-            return Code::NotFound.refuse("No such folder in this locale. Browse from the root to find the right one.");
+            return Code::NotFound.refuse(
+                "No such folder in this locale. Browse from the root to find the right one.",
+            );
         }
-        Ok(window.of(children).map(|(name, (page, is_folder))| Child { path: format!("{prefix}{name}"), page, is_folder }))
+        Ok(window.of(children).map(|(name, (page, is_folder))| Child {
+            path: format!("{prefix}{name}"),
+            page,
+            is_folder,
+        }))
     }
 }

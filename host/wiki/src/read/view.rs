@@ -23,7 +23,8 @@ impl Door {
 
 impl View<'_> {
     pub fn see(&self, page: &Arc<Page>) -> Option<Seen> {
-        seen::permissions(&self.door.actor, page).map(|permissions| Seen { page: page.clone(), permissions })
+        seen::permissions(&self.door.actor, page)
+            .map(|permissions| Seen { page: page.clone(), permissions })
     }
 
     pub fn numbered(&self, number: u32) -> Option<Seen> {
@@ -36,10 +37,14 @@ impl View<'_> {
 
     /// The visible pages among `numbers`: first those in `locale`, then in the site's order.
     pub fn by_locale(&self, numbers: Option<&Vec<u32>>, locale: &str) -> Vec<Seen> {
-        let mut pages: Vec<Seen> = self.catalog.numbered(numbers).filter_map(|page| self.see(page)).collect();
+        let mut pages: Vec<Seen> =
+            self.catalog.numbered(numbers).filter_map(|page| self.see(page)).collect();
         let locales = &self.door.settings().locales;
         let rank = |seen: &Seen| {
-            (seen.locale() != locale, locales.iter().position(|known| known == seen.locale()).unwrap_or(usize::MAX))
+            (
+                seen.locale() != locale,
+                locales.iter().position(|known| known == seen.locale()).unwrap_or(usize::MAX),
+            )
         };
         pages.sort_by(|one, other| (rank(one), one.locale()).cmp(&(rank(other), other.locale())));
         pages

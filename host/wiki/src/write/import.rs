@@ -63,15 +63,35 @@ impl Admin {
     pub async fn sources(&self) -> Result<Vec<Source>> {
         let source = |row: SourceRow| {
             let SourceRow { folder, mount, locale, link_prefix, .. } = row;
-            Ok(Source { folder, mount, locale, locale_folders: serde_json::from_str(&row.locale_folders)?, link_prefix })
+            Ok(Source {
+                folder,
+                mount,
+                locale,
+                locale_folders: serde_json::from_str(&row.locale_folders)?,
+                link_prefix,
+            })
         };
         self.site.db().await?.sources().await?.into_iter().map(source).collect()
+    }
+
+    /// The names of the files that were imported from `source`.
+    pub async fn files_of(&self, source: &Source) -> Result<Vec<String>> {
+        let mut db = self.site.db().await?;
+        let id =
+            db.sources().await?.into_iter().find(|row| row.mount == source.mount).map(|row| row.id);
+        Ok(db
+            .source_files(&id.unwrap_or_default())
+            .await?
+            .into_iter()
+            .map(|row| row.file)
+            .collect())
     }
 
     /// Starts importing `source`, which takes the place of any that has the same mount.
     pub async fn import(&self, source: &Source) -> Result<Import> {
         let door = self.door().await?;
-        let mut import = Import { door, source_id: String::new(), known: HashMap::new(), position: -1 };
+        let mut import =
+            Import { door, source_id: String::new(), known: HashMap::new(), position: -1 };
         import.put_source(source).await?;
         Ok(import)
     }
@@ -98,12 +118,20 @@ impl Import {
     pub async fn put_source(&mut self, source: &Source) -> Result<()> {
         let door = self.door.clone();
         let mut writer = Writer::begin(&door).await?;
-        let before = door.view().catalog.sources.iter().find(|row| row.mount == source.mount).cloned();
+        let before =
+            door.view().catalog.sources.iter().find(|row| row.mount == source.mount).cloned();
         self.source_id = before.as_ref().map_or_else(new_id, |row| row.id.clone());
         self.refresh(&mut writer).await?;
         let Source { folder, mount, locale, link_prefix, .. } = source.clone();
         let locale_folders = serde_json::to_string(&source.locale_folders)?;
-        let row = SourceRow { id: self.source_id.clone(), folder, mount, locale, locale_folders, link_prefix };
+        let row = SourceRow {
+            id: self.source_id.clone(),
+            folder,
+            mount,
+            locale,
+            locale_folders,
+            link_prefix,
+        };
         if before.as_ref() != Some(&row) {
             writer.tx.put_source(row).await?;
         }
@@ -136,7 +164,10 @@ impl Import {
             audit.push(writer.audit_row("asset.put", path.clone(), json!({"via": "import"})));
             let IncomingAsset { media_type, content } = asset.body;
             let (size, author) = (content.len() as i64, door.actor.name.clone());
-            rows.push((AssetRow { path, media_type, size, author, updated_at: asset.updated_at }, content));
+            rows.push((
+                AssetRow { path, media_type, size, author, updated_at: asset.updated_at },
+                content,
+            ));
         }
         writer.tx.put_assets(&rows).await?;
         writer.tx.audit(&audit).await?;
@@ -146,15 +177,21 @@ impl Import {
     fn revision(&self, incoming: Incoming<IncomingPage>) -> Result<Revision> {
         let IncomingPage { locale, place, name, text } = incoming.body;
         let number = self.known.get(&incoming.file).and_then(|known| known.page_number);
-        let previous = number.and_then(|number| self.door.view().catalog.page(number as u32).cloned());
+        let previous =
+            number.and_then(|number| self.door.view().catalog.page(number as u32).cloned());
         if previous.is_none() && self.has_page(&locale, &incoming.path) {
-            return Code::Exists.refuse(format!("A page was made at {:?} during the import. Import again.", incoming.path));
+            return Code::Exists.refuse(format!(
+                "A page was made at {:?} during the import. Import again.",
+                incoming.path
+            ));
         }
         // A date that an edit left alone does not date that edit.
         let dates = [text.fields.updated(), Some(incoming.updated_at), Some(time::now())];
-        let is_new = |date: &i64| previous.as_ref().is_none_or(|previous| *date > previous.updated_at);
+        let is_new =
+            |date: &i64| previous.as_ref().is_none_or(|previous| *date > previous.updated_at);
         let updated_at = dates.into_iter().flatten().find(is_new).unwrap_or_else(time::now);
-        let created_at = text.fields.created().or(previous.as_ref().map(|previous| previous.created_at));
+        let created_at =
+            text.fields.created().or(previous.as_ref().map(|previous| previous.created_at));
         Ok(Revision {
             locale: previous.as_ref().map_or(locale, |previous| previous.locale.clone()),
             path: previous.as_ref().map_or(incoming.path, |previous| previous.path.clone()),
@@ -170,7 +207,8 @@ impl Import {
     }
 
     fn file_row<T>(&self, incoming: &Incoming<T>) -> SourceFileRow {
-        let (source_id, file, hash) = (self.source_id.clone(), incoming.file.clone(), incoming.hash.clone());
+        let (source_id, file, hash) =
+            (self.source_id.clone(), incoming.file.clone(), incoming.hash.clone());
         SourceFileRow { source_id, file, hash, page_number: None, asset_path: None }
     }
 

@@ -21,19 +21,31 @@ impl PageFile {
         let (front_matter, content) = wikicell_markdown::split_front_matter(text);
         let mut fields = FrontMatter::read(text);
         let mut seen = std::collections::HashSet::new();
-        fields.tags = fields.tags.iter().map(|tag| path::fold_tag(tag)).filter(|tag| seen.insert(tag.clone())).collect();
+        fields.tags = fields
+            .tags
+            .iter()
+            .map(|tag| path::fold_tag(tag))
+            .filter(|tag| seen.insert(tag.clone()))
+            .collect();
         let analysis = wikicell_markdown::analyse(content);
         let mut links = analysis.links;
         links.extend(wikicell_markdown::property_links(&fields.properties));
         // PostgreSQL's text cannot hold NUL, and an inline image is no link.
         links.retain(|link| !link.target.contains('\0') && !link.target.starts_with("data:"));
         links.iter_mut().for_each(|link| drop(link.label.take_if(|label| label.contains('\0'))));
-        Self { front_matter: front_matter.to_owned(), content: content.to_owned(), fields, outline: analysis.outline, links }
+        Self {
+            front_matter: front_matter.to_owned(),
+            content: content.to_owned(),
+            fields,
+            outline: analysis.outline,
+            links,
+        }
     }
 
     /// From the front matter, or else the first heading.
     pub fn title(&self) -> Option<&str> {
-        let heading = self.outline.iter().map(|heading| &*heading.text).find(|text| !text.is_empty());
+        let heading =
+            self.outline.iter().map(|heading| &*heading.text).find(|text| !text.is_empty());
         self.fields.title.as_deref().or(heading).map(|title| shortened(title, LONGEST_TITLE))
     }
 
@@ -57,7 +69,8 @@ impl PageFile {
 
     /// The targets of its links that start from the root.
     pub fn root_links(&self) -> impl Iterator<Item = &str> {
-        let urls = self.links.iter().filter(|link| link.kind == LinkKind::Url).map(|link| &*link.target);
+        let urls =
+            self.links.iter().filter(|link| link.kind == LinkKind::Url).map(|link| &*link.target);
         urls.filter(|target| target.starts_with('/') && !target.starts_with("//"))
     }
 }

@@ -5,8 +5,8 @@ use super::writer::{Cause, Writer};
 use crate::{Admin, Code, Locator, Result};
 
 impl Admin {
-    /// Protects a page with a password, or with `None` lifts the protection.
-    pub async fn protect(&self, page: &Locator<'_>, password: Option<&str>) -> Result<()> {
+    /// Protects a page with a password, or with `None` lifts the protection. Gives its address.
+    pub async fn protect(&self, page: &Locator<'_>, password: Option<&str>) -> Result<String> {
         let hash = |password: &str| match Argon2::default().hash_password(password.as_bytes()) {
             Ok(hash) if !password.is_empty() => Ok(hash.to_string()),
             _ => Code::Invalid.refuse("The password is empty."),
@@ -15,13 +15,15 @@ impl Admin {
         let door = self.door().await?;
         let mut writer = Writer::begin(&door).await?;
         let page = door.view().locate(page)?.page.page;
+        let address = format!("{}/{}", page.locale, page.path);
         if page.password_hash.is_none() && password_hash.is_none() {
-            return Ok(());
+            return Ok(address);
         }
-        let reason = if password.is_some() { "Protected with a password" } else { "Password removed" };
+        let reason =
+            if password.is_some() { "Protected with a password" } else { "Password removed" };
         let mut revision = writer.revise(page).await?;
         revision.password_hash = password_hash;
         writer.put(vec![revision], Cause { via: "cli", reason }).await?;
-        writer.commit().await
+        writer.commit().await.map(|()| address)
     }
 }

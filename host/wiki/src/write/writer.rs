@@ -86,7 +86,8 @@ impl<'d> Writer<'d> {
             let action = if revision.previous.is_some() { "page.update" } else { "page.create" };
             let (current, text) = self.rows(revision, number, cause)?;
             let subject = path::join(&current.page.locale, &current.page.path);
-            let details = json!({"versionId": current.version.id, "via": cause.via, "reason": cause.reason});
+            let details =
+                json!({"versionId": current.version.id, "via": cause.via, "reason": cause.reason});
             audit.push(self.audit_row(action, subject, details));
             pages.push((current, text));
         }
@@ -98,7 +99,13 @@ impl<'d> Writer<'d> {
 
     pub fn audit_row(&self, action: &str, subject: String, details: serde_json::Value) -> AuditRow {
         let actor = self.door.actor.name.clone();
-        AuditRow { at: time::now(), actor, action: action.to_owned(), subject, details: details.to_string() }
+        AuditRow {
+            at: time::now(),
+            actor,
+            action: action.to_owned(),
+            subject,
+            details: details.to_string(),
+        }
     }
 
     /// The door sees the change once this returns.
@@ -108,7 +115,12 @@ impl<'d> Writer<'d> {
         self.door.site.catch_up(counters).await
     }
 
-    fn rows(&self, revision: Revision, number: i64, cause: Cause) -> Result<(CurrentPage, TextRow)> {
+    fn rows(
+        &self,
+        revision: Revision,
+        number: i64,
+        cause: Cause,
+    ) -> Result<(CurrentPage, TextRow)> {
         let Revision { previous, locale, path, file, .. } = revision;
         let version = VersionRow {
             id: new_id(),
@@ -144,13 +156,18 @@ impl<'d> Writer<'d> {
             deleted_at: None,
         };
         let outline = serde_json::to_string(&file.outline)?;
-        let text = TextRow { outline, front_matter: file.front_matter.into(), content: file.content.into() };
+        let text = TextRow {
+            outline,
+            front_matter: file.front_matter.into(),
+            content: file.content.into(),
+        };
         Ok((CurrentPage { page, version }, text))
     }
 }
 
 fn link_rows(revision: &Revision, page_number: i64) -> impl Iterator<Item = LinkRow> {
-    let folder = path::split(if revision.place.is_empty() { &revision.path } else { &revision.place }).0;
+    let folder =
+        path::split(if revision.place.is_empty() { &revision.path } else { &revision.place }).0;
     (0..).zip(&revision.file.links).map(move |(ordinal, link)| LinkRow {
         page_number,
         ordinal,

@@ -1,0 +1,156 @@
+use std::fs::{File, TryLockError};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use axum::serve::ListenerExt;
+use ipnet::IpNet;
+use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+use wikicell_mcp::Endpoint;
+use wikicell_wiki::{Addresses, Wiki};
+
+use super::import::Options;
+use super::welcome;
+use crate::built_in;
+use crate::server::{self, Ready};
+use crate::setup::Setup;
+
+/// How often the index looks for changes by itself. A search never relies on this.
+const FOLLOW_EVERY: Duration = Duration::from_secs(1);
+/// A little over the longest that a call may take.
+const STOP_WAIT: Duration = Duration::from_secs(12);
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// A folder of Markdown to import first
+    folder: Option<PathBuf>,
+    /// The address and port to listen on
+    #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
+    listen: String,
+    /// The origin that clients use, if not localhost: https://wiki.example.com
+    #[arg(long, value_name = "URL")]
+    public_url: Option<url::Url>,
+    /// A proxy whose X-Forwarded-For header is believed; repeat it for more
+    #[arg(long, value_name = "CIDR", value_parser = network)]
+    trusted_proxy: Vec<IpNet>,
+    #[command(flatten)]
+    options: Options,
+}
+
+fn network(text: &str) -> Result<IpNet> {
+    let address = text.parse::<std::net::IpAddr>().map(IpNet::from);
+    address.or_else(|_| text.parse()).context("give an address or a network, such as 10.0.0.0/8")
+}
+
+impl Serve {
+    pub async fn run(self, setup: &Setup) -> Result<()> {
+        let mut stop = std::pin::pin!(stop_signal()?);
+        let listener = TcpListener::bind(&self.listen).await;
+        let listener = listener.with_context(|| {
+            format!("cannot listen on {} (--listen picks another address)", self.listen)
+        })?;
+        let address = listener.local_addr()?;
+        let wiki = setup.open(Addresses::new(self.public_url.clone(), address.port())?).await?;
+        let _lock = lock_data_folder(setup)?;
+
+        let (ready, (stop_server, stopping)) = (Ready::default(), oneshot::channel::<()>());
+        let routes =
+            server::routes(ready.clone()).into_make_service_with_connect_info::<SocketAddr>();
+        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
+        let server =
+            axum::serve(listener, routes).with_graceful_shutdown(async { _ = stopping.await });
+        let server = tokio::spawn(server.into_future());
+        tracing::info!(%address, "listening");
+
+        tokio::select! {
+            started = self.start(setup, &wiki, &ready, address) => started?,
+            () = &mut stop => return Ok(()),
+        }
+        tokio::select! {
+            () = follow(&wiki) => {}
+            () = stop => tracing::info!("stopping"),
+        }
+        drop(stop_server);
+        if tokio::time::timeout(STOP_WAIT, async { (server.await, wiki.close().await) })
+            .await
+            .is_err()
+        {
+            tracing::warn!("some requests were cut off");
+        }
+        tracing::info!("stopped");
+        Ok(())
+    }
+
+    async fn start(
+        &self,
+        setup: &Setup,
+        wiki: &Wiki,
+        ready: &Ready,
+        address: SocketAddr,
+    ) -> Result<()> {
+        let plugins = tokio::spawn(built_in::load());
+        let admin = setup.operator(wiki).await?;
+        if let Some(folder) = &self.folder {
+            self.options.import(&admin, folder, setup.output()).await?;
+        }
+        wiki.index_all().await?;
+        let endpoint =
+            Endpoint::new(wiki.clone(), Arc::new(plugins.await??), self.trusted_proxy.clone());
+        let url = format!("{}/_mcp", welcome::origin(setup, self.public_url.as_ref(), address));
+        let welcome = welcome::message(setup, &admin, &url).await?;
+        let _ = ready.set((wiki.clone(), endpoint));
+        tracing::info!(url, "ready");
+        eprint!("{welcome}");
+        Ok(())
+    }
+}
+
+async fn follow(wiki: &Wiki) {
+    let mut was_failing = false;
+    loop {
+        tokio::time::sleep(FOLLOW_EVERY).await;
+        let result = wiki.index_all().await;
+        match &result {
+            Err(error) if !was_failing => {
+                tracing::error!(%error, "the search index cannot follow the database")
+            }
+            Ok(()) if was_failing => tracing::info!("the search index follows the database again"),
+            _ => {}
+        }
+        was_failing = result.is_err();
+    }
+}
+
+/// A search index has one writer, so a data folder has one server.
+fn lock_data_folder(setup: &Setup) -> Result<File> {
+    let file = File::create(setup.data.join("server.lock"))
+        .with_context(|| format!("cannot write in {:?}", setup.data))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => bail!(
+            "another server is using the data folder {:?}; give this one its own with --data",
+            setup.data
+        ),
+        locked => Ok(locked.map(|()| file)?),
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

@@ -1,0 +1,88 @@
+//! The options that every command takes, and opening the wiki by them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wikicell_wiki::{Addresses, Admin, Config, DATABASE_FILE, INDEX_FOLDER, Secrets, Wiki};
+
+use crate::output::Output;
+
+pub const DEFAULT_DATA: &str = "./wikicell-data";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Setup {
+    /// The folder for the database and the search index
+    #[arg(long, global = true, env = "WIKICELL_DATA", default_value = DEFAULT_DATA, value_name = "DIR")]
+    pub data: PathBuf,
+    /// Use PostgreSQL: postgres://USER:PASSWORD@HOST/DATABASE
+    #[arg(
+        long,
+        global = true,
+        env = "WIKICELL_DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
+    pub database_url: Option<String>,
+    /// The site to act on [default: the first]
+    #[arg(long, global = true, value_name = "HOST")]
+    pub site: Option<String>,
+    /// Print results, and a server's log, as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Setup {
+    pub fn output(&self) -> Output {
+        Output { json: self.json }
+    }
+
+    pub async fn open(&self, addresses: Addresses) -> Result<Wiki> {
+        self.make_data_folder()
+            .with_context(|| format!("cannot make the data folder {:?}", self.data))?;
+        let database_url = self.database_url().map(str::to_owned);
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let secrets = Secrets::new(variables, database_url.as_deref());
+        Ok(Wiki::open(Config { data_folder: self.data.clone(), database_url, addresses, secrets })
+            .await?)
+    }
+
+    pub async fn operator(&self, wiki: &Wiki) -> Result<Admin> {
+        Ok(wiki.operator(self.site.as_deref()).await?)
+    }
+
+    /// A folder that has other things in it is someone's own, so only our part of it is closed off.
+    fn make_data_folder(&self) -> std::io::Result<()> {
+        std::fs::create_dir_all(&self.data)?;
+        if self.data.read_dir()?.next().is_none() {
+            // A mounted volume may belong to someone else.
+            let _ = make_private(&self.data, 0o700);
+            std::fs::write(self.data.join(".gitignore"), "*\n")?;
+        }
+        let (index, database) = (self.data.join(INDEX_FOLDER), self.data.join(DATABASE_FILE));
+        if !index.exists() {
+            std::fs::create_dir_all(&index)?;
+            make_private(&index, 0o700)?;
+        }
+        if self.database_url().is_none() && std::fs::File::create_new(&database).is_ok() {
+            make_private(&database, 0o600)?;
+        }
+        Ok(())
+    }
+
+    fn database_url(&self) -> Option<&str> {
+        self.database_url.as_deref().filter(|url| !url.is_empty())
+    }
+}
+
+#[cfg(unix)]
+fn make_private(path: &Path, mode: u32) -> std::io::Result<()> {
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn make_private(_: &Path, _: u32) -> std::io::Result<()> {
+    Ok(())
+}

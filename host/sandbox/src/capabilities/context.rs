@@ -1,0 +1,43 @@
+use wasmtime::Result;
+
+use crate::bindings::wikicell::plugin::context::{Host, Level};
+use crate::state::State;
+
+impl Host for State {
+    fn caller(&mut self) -> Result<Option<String>> {
+        let door = &self.enter()?.door;
+        Ok(door.account_id().map(|_| door.actor_name().to_owned()))
+    }
+
+    fn site_title(&mut self) -> Result<String> {
+        let door = &self.enter()?.door;
+        Ok(door.scrub(&door.settings().title))
+    }
+
+    fn site_origin(&mut self) -> Result<String> {
+        Ok(self.enter()?.door.origin().to_owned())
+    }
+
+    fn site_locales(&mut self) -> Result<Vec<String>> {
+        Ok(self.enter()?.door.settings().locales.clone())
+    }
+
+    fn tools(&mut self) -> Result<Vec<String>> {
+        let caller = self.enter()?;
+        Ok(caller
+            .door
+            .tools(&caller.plugins)
+            .map(|(_, tool)| tool.operation.name.clone())
+            .collect())
+    }
+
+    fn result_budget(&mut self) -> Result<u32> {
+        Ok(self.enter()?.door.settings().max_result_chars)
+    }
+
+    fn log(&mut self, level: Level, message: String) -> Result<()> {
+        self.enter()?;
+        State::log(self, level, &message);
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! Lists the pages and assets in a folder. It never leaves the folder and never writes.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use cap_std::fs::{Dir, DirEntry};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use wikicell_wiki::path;
+
+use crate::{Note, Report};
+
+/// Images and documents. Configuration and code are left out: they are where secrets live.
+const ASSET_EXTENSIONS: &[&str] = &[
+    "apng", "avif", "bmp", "csv", "doc", "docx", "epub", "gif", "heic", "ico", "jpeg", "jpg",
+    "m4a", "mov", "mp3", "mp4", "odp", "ods", "odt", "ogg", "pdf", "png", "ppt", "pptx", "rtf",
+    "svg", "tif", "tiff", "tsv", "txt", "wav", "webm", "webp", "xls", "xlsx",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Page,
+    Asset,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    /// From the folder's root, with slashes.
+    pub name: String,
+    pub kind: Kind,
+    pub size: u64,
+    pub modified: i64,
+}
+
+/// The files, by name. `folder` is where `root` lies.
+pub(crate) fn walk(root: &Dir, folder: &Path, report: &mut Report) -> io::Result<Vec<File>> {
+    let mut walker =
+        Walker { root, folder, ignores: inherited_ignores(folder), files: Vec::new(), report };
+    walker.visit("", false)?;
+    walker.files.sort_by(|one, other| one.name.cmp(&other.name));
+    Ok(walker.files)
+}
+
+struct Walker<'a> {
+    root: &'a Dir,
+    folder: &'a Path,
+    /// From the outermost folder inwards.
+    ignores: Vec<Gitignore>,
+    files: Vec<File>,
+    report: &'a mut Report,
+}
+
+impl Walker<'_> {
+    fn visit(&mut self, within: &str, is_linked: bool) -> io::Result<()> {
+        let here = self.root.open_dir(if within.is_empty() { "." } else { within })?;
+        let mut entries = here.entries()?.collect::<io::Result<Vec<_>>>()?;
+        entries.sort_by_key(DirEntry::file_name);
+        let rules = match here.read(".gitignore") {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            // Without its rules, files that were meant to stay out would arrive.
+            read => read.map_err(|error| {
+                io::Error::new(error.kind(), format!("its .gitignore: {error}"))
+            })?,
+        };
+        self.ignores.push(gitignore(&self.folder.join(within), &rules));
+        for entry in entries {
+            let name = path::join(within, &entry.file_name().to_string_lossy());
+            if let Err(error) = self.take(&entry, &name, is_linked) {
+                self.report.failed.push(Note::new(&name, error));
+            }
+        }
+        self.ignores.pop();
+        Ok(())
+    }
+
+    fn take(&mut self, entry: &DirEntry, name: &str, is_linked: bool) -> io::Result<()> {
+        let (last, kind, file_type) = (path::split(name).1, kind_of(name), entry.file_type()?);
+        // macOS and Emacs leave such files beside the real ones.
+        if last.starts_with("._") || last.starts_with(".#") || (is_hidden(last) && kind.is_none()) {
+            return Ok(());
+        }
+        if entry.file_name().to_str().is_none() && (kind.is_some() || file_type.is_dir()) {
+            return Err(io::Error::other("its name is not UTF-8"));
+        }
+        let mut skip = |why: &str| {
+            self.report.skipped.push(Note::new(name, why));
+            Ok(())
+        };
+        if file_type.is_symlink() {
+            match self.root.canonicalize(name) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound && kind.is_some() => {
+                    return Err(io::Error::other("it is a symbolic link to nothing"));
+                }
+                Err(_) => return skip("a symbolic link that leads nowhere in the folder"),
+                Ok(target)
+                    if target
+                        .components()
+                        .any(|part| is_hidden(&part.as_os_str().to_string_lossy()))
+                        && !is_root(&target) =>
+                {
+                    return skip("a symbolic link to something hidden");
+                }
+                Ok(target)
+                    if self.root.is_dir(name)
+                        && (is_linked
+                            || is_root(&target)
+                            || Path::new(name).starts_with(&target)) =>
+                {
+                    return skip("a symbolic link that could go round in circles");
+                }
+                Ok(_) => {}
+            }
+        } else if kind.is_none() && !file_type.is_dir() {
+            self.report.other_files += 1;
+            return Ok(());
+        }
+        let metadata = self.root.metadata(name)?;
+        match kind {
+            _ if metadata.is_dir() && is_hidden(last) => {}
+            _ if is_ignored(&self.ignores, &self.folder.join(name), metadata.is_dir()) => {
+                skip("named in .gitignore")?
+            }
+            _ if metadata.is_dir() => self.visit(name, is_linked || file_type.is_symlink())?,
+            Some(_) if !metadata.is_file() => {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            Some(kind) => {
+                let modified =
+                    jiff::Timestamp::try_from(metadata.modified()?.into_std()).unwrap_or_default();
+                self.files.push(File {
+                    name: name.to_owned(),
+                    kind,
+                    size: metadata.len(),
+                    modified: modified.as_millisecond(),
+                });
+            }
+            None => self.report.other_files += 1,
+        }
+        Ok(())
+    }
+}
+
+fn kind_of(name: &str) -> Option<Kind> {
+    let is_asset = |(_, extension): (&str, &str)| {
+        ASSET_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    path::page_stem(name)
+        .map(|_| Kind::Page)
+        .or_else(|| name.rsplit_once('.').is_some_and(is_asset).then_some(Kind::Asset))
+}
+
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name == "node_modules"
+}
+
+fn is_root(path: &Path) -> bool {
+    path.components().all(|part| part == Component::CurDir)
+}
+
+fn is_ignored(ignores: &[Gitignore], path: &Path, is_folder: bool) -> bool {
+    let verdicts = ignores.iter().rev().map(|rules| rules.matched(path, is_folder));
+    verdicts
+        .into_iter()
+        .find(|verdict| !verdict.is_none())
+        .is_some_and(|verdict| verdict.is_ignore())
+}
+
+fn gitignore(folder: &Path, rules: &[u8]) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in String::from_utf8_lossy(rules).trim_start_matches('\u{feff}').lines() {
+        // git passes over a pattern that it cannot read, too.
+        let _ = builder.add_line(None, line);
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+/// The rules of the repository that `folder` is part of. One that ignores `folder` has no say in it.
+fn inherited_ignores(folder: &Path) -> Vec<Gitignore> {
+    let Some(depth) = folder.ancestors().position(|ancestor| ancestor.join(".git").exists()) else {
+        return Vec::new();
+    };
+    let chain: Vec<PathBuf> = folder.ancestors().take(depth + 1).map(Path::to_owned).collect();
+    let mut ignores = Vec::new();
+    for pair in chain.windows(2).rev() {
+        let (child, parent) = (&pair[0], &pair[1]);
+        ignores
+            .push(gitignore(parent, &std::fs::read(parent.join(".gitignore")).unwrap_or_default()));
+        if is_ignored(&ignores, child, true) {
+            return Vec::new();
+        }
+    }
+    ignores
+}

@@ -1,0 +1,97 @@
+//! One keep-alive connection that speaks just enough MCP.
+
+use std::net::SocketAddr;
+
+use anyhow::{Result, ensure};
+use axum::body::Bytes;
+use axum::http::{HeaderMap, Request, StatusCode, header};
+use http_body_util::{BodyExt, Full};
+use hyper::client::conn::http1::{self, SendRequest};
+use hyper_util::rt::TokioIo;
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+
+pub struct Client {
+    sender: SendRequest<Full<Bytes>>,
+    headers: HeaderMap,
+}
+
+#[derive(Clone)]
+pub struct Exchange {
+    pub request: Bytes,
+    pub response: Bytes,
+}
+
+impl Client {
+    pub async fn connect(address: SocketAddr, token: &str) -> Result<Self> {
+        let stream = TcpStream::connect(address).await?;
+        stream.set_nodelay(true)?;
+        let (sender, connection) = http1::handshake(TokioIo::new(stream)).await?;
+        tokio::spawn(connection);
+        let mut headers = HeaderMap::new();
+        headers.insert(header::HOST, address.to_string().parse()?);
+        headers.insert(header::AUTHORIZATION, format!("Bearer {token}").parse()?);
+        headers.insert(header::CONTENT_TYPE, "application/json".parse()?);
+        headers.insert("mcp-protocol-version", "2025-11-25".parse()?);
+        Ok(Self { sender, headers })
+    }
+
+    pub async fn post(&mut self, body: Bytes) -> Result<Bytes> {
+        let mut request = Request::post("/_mcp").body(Full::new(body))?;
+        *request.headers_mut() = self.headers.clone();
+        self.sender.ready().await?;
+        let (head, body) = self.sender.send_request(request).await?.into_parts();
+        let body = body.collect().await?.to_bytes();
+        ensure!(
+            head.status == StatusCode::OK,
+            "{}: {}",
+            head.status,
+            String::from_utf8_lossy(&body)
+        );
+        Ok(body)
+    }
+
+    pub async fn request(&mut self, method: &str, params: Value) -> Result<Exchange> {
+        let request = Bytes::from(
+            json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
+        );
+        Ok(Exchange { response: self.post(request.clone()).await?, request })
+    }
+
+    /// A call that may be refused.
+    pub async fn attempt(&mut self, tool: &str, arguments: Value) -> Result<Exchange> {
+        self.request("tools/call", json!({"name": tool, "arguments": arguments})).await
+    }
+
+    pub async fn call(&mut self, tool: &str, arguments: Value) -> Result<Exchange> {
+        let exchange = self.attempt(tool, arguments).await?;
+        ensure!(
+            exchange.succeeded(),
+            "{tool} failed: {}",
+            String::from_utf8_lossy(&exchange.response)
+        );
+        Ok(exchange)
+    }
+}
+
+impl Exchange {
+    fn result(&self) -> Value {
+        serde_json::from_slice::<Value>(&self.response).unwrap_or_default()["result"].take()
+    }
+
+    pub fn succeeded(&self) -> bool {
+        let result = self.result();
+        result.is_object() && result["isError"] != true
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        let result = self.result();
+        let blocks = result["content"].as_array().into_iter().flatten();
+        blocks.filter_map(|block| block["text"].as_str().map(str::to_owned)).collect()
+    }
+
+    /// What the answer costs in an agent's context.
+    pub fn text_bytes(&self) -> usize {
+        self.texts().iter().map(String::len).sum()
+    }
+}

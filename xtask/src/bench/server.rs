@@ -1,0 +1,123 @@
+//! The real binary, on a data folder of its own.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{repository, run, target_folder};
+
+pub struct Server {
+    data: TempDir,
+    database_url: Option<String>,
+    process: Option<Child>,
+}
+
+impl Server {
+    pub fn prepare(database_url: Option<String>) -> Result<Self> {
+        run(Command::new(env!("CARGO"))
+            .args(["build", "--release", "--quiet"])
+            .current_dir(repository()))?;
+        // Beside the build, because the usual temporary folder may be memory, which hides fsync.
+        Ok(Self { data: TempDir::new_in(target_folder())?, database_url, process: None })
+    }
+
+    /// A token whose owner is bound by page rules. The rate limit is counted, and never reached.
+    pub fn restricted_token(&self) -> Result<String> {
+        for words in [
+            "config set mcp.rateLimitBurst 100000000",
+            "config set mcp.rateLimitPerMinute 100000000",
+            "group add restricted --permission use:mcp",
+            "rule add --group restricted --allow read:pages,read:source,read:history,read:assets",
+            "rule add --group restricted --deny read:pages --tag confidential",
+            "user add bench --group restricted",
+        ] {
+            self.command(&words.split(' ').collect::<Vec<_>>())?;
+        }
+        let created = self.command(&["token", "create", "--user", "bench"])?;
+        Ok(created["token"].as_str().context("no token was printed")?.to_owned())
+    }
+
+    /// Denies the token the largest folder that has under a tenth of the pages. Gives all pages.
+    pub fn restrict(&self) -> Result<Vec<Value>> {
+        let pages: Vec<Value> = serde_json::from_value(self.command(&["page", "list"])?)?;
+        let mut sizes = BTreeMap::<&str, usize>::new();
+        for (folder, _) in pages.iter().filter_map(|page| page["path"].as_str()?.split_once('/')) {
+            *sizes.entry(folder).or_default() += 1;
+        }
+        if let Some((folder, _)) = sizes
+            .into_iter()
+            .filter(|(_, size)| size * 10 < pages.len())
+            .max_by_key(|(_, size)| *size)
+        {
+            self.command(&[
+                "rule",
+                "add",
+                "--group",
+                "restricted",
+                "--deny",
+                "read:pages",
+                &format!("--path={folder}"),
+            ])?;
+        }
+        Ok(pages)
+    }
+
+    pub fn serve(&mut self, folder: &Path) -> Result<SocketAddr> {
+        let mut command = self.binary();
+        command
+            .args(["serve", "--listen", "127.0.0.1:0"])
+            .arg(folder)
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        let process = self.process.insert(command.spawn()?);
+        let mut log =
+            BufReader::new(process.stderr.take().expect("piped")).lines().map_while(Result::ok);
+        let first = log.next().unwrap_or_default();
+        std::thread::spawn(move || {
+            log.filter(|line| !line.contains("\"INFO\"")).for_each(|line| eprintln!("{line}"))
+        });
+        match serde_json::from_str::<Value>(&first).unwrap_or_default()["address"].as_str() {
+            Some(address) => Ok(address.parse()?),
+            None => bail!("the server did not start: {first}"),
+        }
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Result<Value> {
+        let output = self.binary().args(arguments).output()?;
+        ensure!(
+            !output.stdout.is_empty(),
+            "{arguments:?} failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(serde_json::from_slice(&output.stdout)?)
+    }
+
+    /// A field of the process's status on Linux, in MB.
+    pub fn memory(&self, field: &str) -> Result<u64> {
+        let id = self.process.as_ref().context("the server is not running")?.id();
+        let status = std::fs::read_to_string(format!("/proc/{id}/status"))?;
+        let line = status.lines().find(|line| line.starts_with(field)).context("no such field")?;
+        Ok(line.split_whitespace().nth(1).unwrap_or_default().parse::<u64>()? * 1024 / 1_000_000)
+    }
+
+    fn binary(&self) -> Command {
+        let mut command = Command::new(target_folder().join("release/wikicell"));
+        command.arg("--json").arg("--data").arg(self.data.path());
+        command.env("WIKICELL_DATABASE_URL", self.database_url.as_deref().unwrap_or_default());
+        command
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some(process) = &mut self.process {
+            let _ = (process.kill(), process.wait());
+        }
+    }
+}
