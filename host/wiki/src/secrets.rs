@@ -22,7 +22,7 @@ static TOKEN: LazyLock<Regex> =
 /// Everything from `://` to the last `@` before the URL ends.
 static USER_INFO: LazyLock<Regex> = LazyLock::new(|| pattern(r#"://[^\s"`]*@"#));
 static PORT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:\d+|\$\{?\w+\}?|<\w+>|\{\w+\})[/?#,;)\]>'|<]"));
+    LazyLock::new(|| pattern(r"^(?:\d+|\$[A-Z_]+|\$\{\w+\}|<\w+>|\{\w+\})[/?#,;)\]>'|<]"));
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^(?:\$[A-Z_][A-Z0-9_]*|\$?\{.*\}|\$\(.*\)|<.*>|&lt;.*&gt;|\[.*\]|%[A-Za-z_]+%|%s|\*+|x+|\.+|)$",

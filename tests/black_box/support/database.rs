@@ -1,0 +1,37 @@
+//! A PostgreSQL database of a test's own.
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+
+pub struct Database {
+    server: String,
+    name: String,
+}
+
+impl Database {
+    /// `None` when the suite runs on SQLite.
+    pub fn new() -> Option<Self> {
+        let server = std::env::var("WIKICELL_TEST_POSTGRES").ok()?;
+        let database = Self { server, name: format!("wikicell_test_{}", fastrand::u64(..)) };
+        database.execute(format!("CREATE DATABASE {}", database.name)).unwrap();
+        Some(database)
+    }
+
+    pub fn url(&self) -> String {
+        let mut url = url::Url::parse(&self.server).unwrap();
+        url.set_path(&self.name);
+        url.into()
+    }
+
+    fn execute(&self, sql: String) -> sqlx::Result<()> {
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let mut connection = PgConnection::connect(&self.server).await?;
+            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.map(drop)
+        })
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        let _ = self.execute(format!("DROP DATABASE {} WITH (FORCE)", self.name));
+    }
+}

@@ -1,0 +1,30 @@
+mod agent;
+mod database;
+mod server;
+mod wiki;
+
+pub use agent::{Agent, Reply};
+use serde_json::Value;
+pub use wiki::Wiki;
+
+/// One field of each object in a list.
+pub fn each<'v>(list: &'v Value, field: &str) -> Vec<&'v str> {
+    list.as_array().into_iter().flatten().map(|item| item[field].as_str().unwrap_or("")).collect()
+}
+
+pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in: {text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(!text.contains(part), "{part:?} is in: {text}");
+}

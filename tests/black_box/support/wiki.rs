@@ -1,0 +1,109 @@
+//! A folder of files, a data folder, and the command line.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::database::Database;
+
+pub struct Wiki {
+    pub root: TempDir,
+    /// Set for every command.
+    pub variables: Vec<(&'static str, &'static str)>,
+    database: Option<Database>,
+}
+
+impl Wiki {
+    /// The files are in the folder `docs`, and not imported yet.
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
+        let wiki = Self {
+            root: TempDir::new().unwrap(),
+            variables: Vec::new(),
+            database: Database::new(),
+        };
+        std::fs::create_dir(wiki.file("")).unwrap();
+        files.iter().for_each(|(name, text)| wiki.write(name, text));
+        wiki
+    }
+
+    pub fn imported(files: &[(&str, &str)]) -> Self {
+        let wiki = Self::with_files(files);
+        wiki.run("import docs");
+        wiki
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.root.path().join("docs").join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.file(name).parent().unwrap()).unwrap();
+        std::fs::write(self.file(name), content).unwrap();
+    }
+
+    /// `words` are parted by spaces.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wikicell"));
+        command.current_dir(&self.root).args(words.split(' ')).stdin(Stdio::null());
+        command.env("WIKICELL_DATA", "data").envs(self.variables.iter().copied());
+        let url = self.database.as_ref().map(Database::url);
+        command.env("WIKICELL_DATABASE_URL", url.unwrap_or_default());
+        command
+    }
+
+    /// Runs a command that must work, and gives its JSON.
+    #[track_caller]
+    pub fn run(&self, words: &str) -> Value {
+        self.run_with_input(words, "")
+    }
+
+    #[track_caller]
+    pub fn run_with_input(&self, words: &str, input: &str) -> Value {
+        let output = self.attempt(&format!("--json {words}"), input);
+        assert!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// Runs a command that must fail, and gives all that it printed.
+    #[track_caller]
+    pub fn fail(&self, words: &str) -> String {
+        let output = self.attempt(words, "");
+        assert!(!output.status.success(), "{words} worked");
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    }
+
+    pub fn attempt(&self, words: &str, input: &str) -> Output {
+        let mut command = self.command(words);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child.wait_with_output().unwrap()
+    }
+
+    /// `options` start with the owner's name.
+    pub fn token(&self, options: &str) -> String {
+        self.run(&format!("token create --user {options}"))["token"].as_str().unwrap().to_owned()
+    }
+
+    /// Adds a person with a group of their own, which has these rules.
+    pub fn person(&self, name: &str, rules: &[&str]) {
+        self.run(&format!("group add {name} --permission use:mcp"));
+        rules.iter().for_each(|rule| _ = self.run(&format!("rule add --group {name} {rule}")));
+        self.run(&format!("user add {name} --group {name}"));
+    }
+
+    pub fn lift_rate_limits(&self) {
+        self.run("config set mcp.rateLimitPerMinute 0");
+        self.run("config set mcp.writesPerMinute 0");
+    }
+
+    /// Every page, as `locale/path`.
+    pub fn pages(&self) -> Vec<String> {
+        let list = self.run("page list");
+        let addresses = super::each(&list, "locale").into_iter().zip(super::each(&list, "path"));
+        super::sorted(addresses.map(|(locale, path)| format!("{locale}/{path}")).collect())
+    }
+}
