@@ -28,6 +28,11 @@ impl Answer {
         self
     }
 
+    /// Adds an image that a model can look at.
+    pub fn image(self, media_type: &str, base64: &str) -> Self {
+        self.block(&serde_json::json!({"type": "image", "mimeType": media_type, "data": base64}))
+    }
+
     /// Adds any other kind of MCP content block, such as an image.
     pub fn block(mut self, block: &Value) -> Self {
         self.blocks.push(Block::Json(block.to_string()));

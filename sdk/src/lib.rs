@@ -17,14 +17,19 @@
 //! Every function here acts as the tool's caller, and works only if the tool declared the
 //! capability that its module is named after. `?` turns a refusal into the tool's error.
 
+#![warn(missing_docs)]
+
 mod answer;
+mod change;
 mod error;
+#[doc(hidden)]
 mod operation;
 mod page;
 mod part;
+#[doc(hidden)]
 mod schema;
 
-#[allow(unsafe_code, reason = "generated bindings")]
+#[allow(missing_docs, unsafe_code, reason = "generated bindings")]
 mod bindings {
     wit_bindgen::generate!({
         path: "../wit",
@@ -35,9 +40,10 @@ mod bindings {
 
 pub use answer::{Answer, List, shrink};
 pub use bindings::wikicell::plugin::types::{
-    Error, Filter, PageList, PagePath, PageRef, PageRow, Window,
+    Change, Error, Filter, PageList, PagePath, PageRef, PageRow, Window,
 };
-pub use page::PageArguments;
+pub use change::{ChangeArguments, FieldArguments};
+pub use page::{PageArguments, PageFields};
 pub use part::{Part, PartArguments};
 pub use serde_json::value::RawValue as RawJson;
 pub use serde_json::{Value, json};
@@ -51,6 +57,11 @@ pub mod context {
     pub use crate::bindings::wikicell::plugin::context::{
         Level, caller, log, result_budget, site_locales, site_origin, site_title, tools,
     };
+
+    /// The plugin's configuration, as the type that [`plugin!`](crate::plugin) was given.
+    pub fn config<Config: serde::de::DeserializeOwned>() -> crate::Result<Config> {
+        Ok(serde_json::from_str(&crate::bindings::wikicell::plugin::context::config())?)
+    }
 }
 
 /// The capability `search`.
@@ -66,11 +77,48 @@ pub mod pages {
     };
 }
 
+/// The capability `history`.
+pub mod history {
+    pub use crate::bindings::wikicell::plugin::history::{
+        Version, VersionList, diff, open_version, versions,
+    };
+}
+
+/// The capability `edit`.
+pub mod edit {
+    pub use crate::bindings::wikicell::plugin::edit::{Written, create_page, update_page};
+}
+
+/// The capability `destructive`.
+pub mod destructive {
+    pub use crate::bindings::wikicell::plugin::destructive::{Moved, delete_page, move_page};
+}
+
+/// The capability `assets`.
+pub mod assets {
+    pub use crate::bindings::wikicell::plugin::assets::{
+        Asset, Entry, EntryList, find_asset, list_assets, read_asset,
+    };
+}
+
+/// The capability `assets-write`.
+pub mod assets_write {
+    pub use crate::bindings::wikicell::plugin::assets_write::upload;
+}
+
+/// The capability `state`.
+pub mod state {
+    pub use crate::bindings::wikicell::plugin::state::{get, keys, remove, set};
+}
+
 /// Registers the plugin under a name, with its tools and resources. Its version and description
 /// are the crate's.
+///
+/// `plugin!("name", [tool], config = Settings)` also names an [`arguments`] struct whose fields an
+/// administrator can set, and which [`context::config`] gives.
 #[macro_export]
 macro_rules! plugin {
-    ($name:literal, [$($operation:path),* $(,)?]) => {
+    ($name:literal, [$($operation:path),* $(,)?] $(, config = $config:ty)? $(,)?) => {
         const _: () = {
             use $crate::__private::{Operation, bindings};
 
@@ -79,7 +127,8 @@ macro_rules! plugin {
 
             impl bindings::Guest for Plugin {
                 fn describe() -> String {
-                    Operation::describe($name, env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"), OPERATIONS)
+                    let config = None$(.or(Some($crate::__private::schema::<$config>())))?;
+                    Operation::describe($name, env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"), OPERATIONS, config)
                 }
 
                 fn call(name: String, arguments: String) -> $crate::Result<Vec<bindings::Block>> {

@@ -21,7 +21,13 @@ pub struct Operation {
 }
 
 impl Operation {
-    pub fn describe(name: &str, version: &str, description: &str, operations: &[Self]) -> String {
+    pub fn describe(
+        name: &str,
+        version: &str,
+        description: &str,
+        operations: &[Self],
+        config: Option<Value>,
+    ) -> String {
         let of_kind = |resources: bool| -> Vec<Value> {
             operations
                 .iter()
@@ -30,7 +36,7 @@ impl Operation {
                 .collect()
         };
         let (tools, templates) = (of_kind(false), of_kind(true));
-        json!({"name": name, "version": version, "description": description, "tools": tools, "resourceTemplates": templates})
+        json!({"name": name, "version": version, "description": description, "tools": tools, "resourceTemplates": templates, "configSchema": config})
             .to_string()
     }
 

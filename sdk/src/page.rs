@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::pages::{self, Page};
@@ -36,6 +37,47 @@ impl PageArguments {
     /// Opens the page, which takes the capability `pages`.
     pub fn open(&self) -> Result<Page> {
         pages::open(&self.reference()?)
+    }
+}
+
+/// All that an answer says of a page whose text follows.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PageFields {
+    #[serde(flatten)]
+    row: PageRow,
+    version_id: String,
+    created_at: String,
+    /// The row has it already for a draft.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    publish_state: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_edited_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edited_via: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    icon: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    icon_color: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    properties: Option<Box<RawValue>>,
+}
+
+impl PageFields {
+    /// Properties can be long, so they are optional.
+    pub fn of(page: &Page, with_properties: bool) -> Result<Self> {
+        let properties = with_properties.then(|| page.properties()).filter(|json| json != "{}");
+        Ok(Self {
+            row: page.row(),
+            version_id: page.version_id(),
+            created_at: page.created_at(),
+            publish_state: (!page.is_draft()).then_some("published"),
+            last_edited_by: page.last_edited_by(),
+            edited_via: page.edited_via(),
+            icon: page.icon(),
+            icon_color: page.icon_color(),
+            properties: properties.map(RawValue::from_string).transpose()?,
+        })
     }
 }
 

@@ -61,6 +61,11 @@ impl Part {
         })
     }
 
+    /// A stretch of a text that has no sections, such as a diff.
+    pub fn from_offset(text: Text, offset: u32) -> Self {
+        Self { text, section: None, offset, length: u32::MAX }
+    }
+
     /// Whether it is one section, for which a tool may want to send fewer fields.
     pub fn is_section(&self) -> bool {
         self.section.is_some()

@@ -3,11 +3,21 @@
 //! With `WIKICELL_TEST_POSTGRES` set to a server's URL, every wiki gets a database there.
 
 mod access;
+mod assets;
 mod commands;
+mod concurrency;
+mod editing;
+mod export;
 mod finding;
+mod history;
 mod import;
+mod installing;
+mod moving;
 mod protocol;
 mod reading;
+mod reimport;
+mod sandbox;
 mod secrets;
 mod support;
 mod twin;
+mod write_access;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Agent, Wiki};
+use crate::support::{Agent, Wiki, new_page};
 
 const SHARED: &[(&str, &str)] = &[
     (
@@ -29,7 +29,8 @@ const HIDDEN: &[(&str, &str)] = &[
         "team/tagged.md",
         "---\ntags: [secret, guide]\nlevel: 3\n---\nLaunch codes, lunch. [s](start)",
     ),
-    ("team/only/draft-child.md", "---\ndraft: true\n---\nbonus"),
+    ("team/only/draft-child.md", "---\ndraft: true\n---\nbonus ![p](pic.png)"),
+    ("team/only/pic.png", "png"),
     ("team/draft.md", "---\ndraft: true\n---\n# Start\n\nThe next launch. [[Notes]]"),
     ("outside/plan.md", "# Plan\n\nlaunch bonus [s](/team/start)"),
 ];
@@ -49,49 +50,86 @@ const PATHS: &[&str] = &[
 const QUERIES: &[&str] =
     &["launch", "plan", "bonus", "lunch", "bonuss", "\"launch bonus\"", "pay notes", ""];
 
+/// Stands for the id of the named page's current version.
+const CURRENT: &str = "CURRENT";
+
 fn calls() -> Vec<(&'static str, Value)> {
     let mut calls = Vec::new();
-    for tool in ["list_tags", "list_properties", "recent_changes", "browse_tree"] {
+    for tool in ["list_tags", "list_properties", "recent_changes", "browse_tree", "list_assets"] {
         calls.push((tool, json!({})));
     }
     for path in PATHS {
-        for tool in
-            ["get_page", "get_page_links", "get_backlinks", "recent_changes", "search_pages"]
-        {
+        for tool in [
+            "get_page",
+            "get_page_links",
+            "get_backlinks",
+            "recent_changes",
+            "search_pages",
+            "list_versions",
+            "list_assets",
+        ] {
             calls.push((tool, json!({ "path": path })));
         }
         calls.push(("browse_tree", json!({"path": path, "depth": 3})));
         calls.push(("get_page", json!({"url": format!("/en/{path}#pay")})));
+        calls.push(("get_version", json!({"path": path, "versionId": CURRENT})));
+        calls.push(("diff_versions", json!({"path": path, "fromVersionId": CURRENT})));
+        let links = "[[Pay]] [t](/team/tagged) [d](/team/draft) [o](/outside/plan) ![s](/team/hr/sheet.png)";
+        calls.push(("update_page", json!({"path": path, "baseVersionId": CURRENT, "reason": "r", "edits": [{"oldText": "A plan", "newText": links}]})));
     }
     for query in QUERIES {
         calls.push(("search_pages", json!({ "query": query })));
         calls.push(("search_pages", json!({"query": query, "tags": ["guide"]})));
         calls.push(("search_pages", json!({"query": query, "limit": 1, "offset": 1})));
     }
+    for path in ["team/hr/sheet.png", "team/only/pic.png", "team/chart.png"] {
+        calls.push(("get_asset", json!({ "path": path })));
+    }
+    calls.push(("upload_asset", json!({"path": "team/hr", "name": "sheet.png", "text": "x"})));
+    for path in ["team/hr/pay", "outside/plan", "team/new"] {
+        calls.push(("create_page", new_page(path, "[[Pay]] [[Start]] [t](tagged)")));
+    }
+    calls
+        .push(("move_page", json!({"path": "team/start", "newPath": "team/begin", "reason": "r"})));
+    for path in PATHS {
+        calls.push(("move_page", json!({"path": path, "newPath": "outside/plan", "reason": "r"})));
+        calls.push(("delete_page", json!({"path": path, "reason": "r"})));
+    }
     calls
 }
 
 /// Everything that the reader is told, as the same text whatever the ids and times were.
 fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
-    let wiki = Wiki::imported(files);
-    wiki.lift_rate_limits();
+    let wiki = Wiki::writable(files);
     wiki.person(
         "reader",
         &[
             &format!("--allow {permissions}"),
             "--deny read:pages --path team/hr",
             "--deny read:pages --tag secret",
+            "--deny write:pages --path team/draft",
+            "--deny write:pages --path team/only",
         ],
     );
     let server = wiki.serve_with("--public-url https://wiki.example.com");
-    let agent = server.agent("reader --path team");
+    let agent = server.writer("reader --path team");
     let calls = calls();
     let covered = BTreeSet::from_iter(calls.iter().map(|(tool, _)| tool.to_string()));
     assert_eq!(covered, BTreeSet::from_iter(agent.tools()), "every tool joins this test");
     let answers = calls.into_iter().map(|(tool, arguments)| {
-        format!("{tool} {arguments}: {}", without_ids(agent.attempt(tool, arguments.clone())))
+        let version = || {
+            agent.attempt("get_page", json!({"path": arguments["path"]}))["versionId"]
+                .as_str()
+                .unwrap_or("none")
+                .to_owned()
+        };
+        let mut sent = arguments.to_string();
+        if sent.contains(CURRENT) {
+            sent = sent.replace(CURRENT, &version());
+        }
+        format!("{tool} {arguments}: {}", without_ids(agent.attempt(tool, sent.parse().unwrap())))
     });
-    answers.chain(other_methods(&agent)).collect()
+    other_methods(&agent).into_iter().chain(answers).collect()
 }
 
 fn other_methods(agent: &Agent) -> Vec<String> {
@@ -118,7 +156,10 @@ fn without_ids(value: Value) -> Value {
 
 #[test]
 fn hidden_pages_leave_no_trace() {
-    for permissions in ["read:pages,read:source,read:history,read:assets", "read:pages"] {
+    for permissions in [
+        "read:pages,read:source,read:history,read:assets,write:pages,manage:pages,delete:pages,write:assets",
+        "read:pages,read:history",
+    ] {
         let (plain, twin) =
             (transcript(SHARED, permissions), transcript(&[SHARED, HIDDEN].concat(), permissions));
         assert!(plain.iter().any(|answer| answer.contains("**launch**")));

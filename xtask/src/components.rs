@@ -4,6 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use wikicell_sandbox::{Compiler, Sandbox};
+use wikicell_wiki::hash_file;
+use wikicell_wiki::plugins::{Runner, lint};
 use wit_component::ComponentEncoder;
 
 use crate::toolchain::{self, TARGET};
@@ -12,10 +16,6 @@ use crate::{repository, run, target_folder};
 /// Folders of plugins, each with the folder that their components go to.
 const FOLDERS: [(&str, &str); 2] =
     [("plugins", "plugins/components"), ("tests/plugins", "tests/components")];
-
-/// The stack is reset after every call, so it is kept small. The first memory is large enough for
-/// a usual call, because growing it takes a system call.
-const LINK_ARGUMENTS: [&str; 2] = ["-zstack-size=131072", "--initial-memory=1048576"];
 
 pub fn build(check: bool) -> Result<()> {
     let plugins = plugins()?;
@@ -27,14 +27,21 @@ pub fn build(check: bool) -> Result<()> {
             target.join(format!("{TARGET}/plugin/wikicell_plugin_{}.wasm", name.replace('-', "_"))),
         )?;
         let component = ComponentEncoder::default().validate(true).module(&module)?.encode()?;
-        if std::fs::read(&file).is_ok_and(|committed| committed == component) {
-            continue;
+        let mut outputs = vec![(file.clone(), component.clone())];
+        if file.starts_with(repository().join(FOLDERS[0].1)) {
+            outputs
+                .push((file.with_extension("json"), stamped_manifest(&component, &target)?.into()));
         }
-        if check {
-            stale.push(name);
-        } else {
-            std::fs::write(&file, &component)?;
-            eprintln!("wrote {} ({} KB)", file.display(), component.len() / 1000);
+        for (file, content) in outputs
+            .into_iter()
+            .filter(|(file, content)| std::fs::read(file).ok().as_ref() != Some(content))
+        {
+            if check {
+                stale.push(file.file_name().unwrap_or_default().display().to_string());
+            } else {
+                std::fs::write(&file, &content)?;
+                eprintln!("wrote {} ({} KB)", file.display(), content.len() / 1000);
+            }
         }
     }
     ensure!(
@@ -43,6 +50,18 @@ pub fn build(check: bool) -> Result<()> {
         stale.join(", ")
     );
     Ok(())
+}
+
+/// The binary embeds this, so that it need not compile a plugin to know its tools.
+#[tokio::main]
+async fn stamped_manifest(component: &[u8], cache: &Path) -> Result<String> {
+    let cache = cache.join("compiled");
+    std::fs::create_dir_all(&cache)?;
+    let compiler = Compiler { program: std::env::current_exe()?, argument: "compile" };
+    let manifest = Sandbox::new(cache, compiler)?.describe(component).await?;
+    lint(&manifest, "")?;
+    let stamped = json!({"sha256": hash_file(component), "manifest": manifest.parse::<Value>()?});
+    Ok(format!("{stamped:#}\n"))
 }
 
 /// Each plugin's name, and the file of its component.
@@ -72,7 +91,7 @@ fn compile<'a>(names: impl Iterator<Item = &'a str>, target: &Path) -> Result<()
     for registry in std::fs::read_dir(cargo_home.join("registry/src"))? {
         flags.push(format!("--remap-path-prefix={}=crates", registry?.path().display()));
     }
-    flags.extend(LINK_ARGUMENTS.map(|argument| format!("-Clink-arg={argument}")));
+    flags.extend(wikicell_sandbox::LINK_ARGUMENTS.map(String::from));
     run(Command::new(toolchain.join("bin/cargo"))
         .current_dir(repository())
         .args([

@@ -23,6 +23,8 @@ enum Task {
     /// The benchmark's bare handler
     #[command(hide = true)]
     Bare,
+    #[command(hide = true)]
+    Compile { layout: String },
 }
 
 fn main() -> Result<()> {
@@ -30,6 +32,7 @@ fn main() -> Result<()> {
         Task::Plugins { check } => components::build(check),
         Task::Bench(bench) => bench.run(),
         Task::Bare => bench::bare::serve(),
+        Task::Compile { layout } => Ok(wikicell_sandbox::compile_in_this_process(&layout)?),
     }
 }
 

@@ -1,22 +1,25 @@
 //! The plugins that ship in the binary. `cargo xtask plugins` builds them from `plugins/`.
 
-use anyhow::Result;
-use wikicell_sandbox::{Budget, Sandbox, Source};
+use wikicell_wiki::Result;
+use wikicell_wiki::plugins::Plugin;
 
-macro_rules! component {
-    ($name:literal) => {
-        include_bytes!(concat!("../../../plugins/components/", $name, ".wasm"))
+macro_rules! plugin {
+    ($name:literal, on_by_default = $on:literal) => {
+        Plugin::built_in(
+            include_bytes!(concat!("../../../plugins/components/", $name, ".wasm")),
+            include_str!(concat!("../../../plugins/components/", $name, ".json")),
+            $on,
+        )?
     };
 }
 
-/// Each with whether a new site has it on.
-const BUILT_IN: &[(&[u8], bool)] = &[(component!("discover"), true), (component!("pages"), true)];
-
-pub async fn load() -> Result<Sandbox> {
-    let source = |&(component, is_on_by_default)| Source {
-        component,
-        is_on_by_default,
-        budget: Budget::default(),
-    };
-    Ok(Sandbox::load(&BUILT_IN.iter().map(source).collect::<Vec<_>>()).await?)
+pub fn plugins() -> Result<Vec<Plugin>> {
+    Ok(vec![
+        plugin!("discover", on_by_default = true),
+        plugin!("pages", on_by_default = true),
+        plugin!("history", on_by_default = true),
+        plugin!("edit", on_by_default = true),
+        plugin!("assets", on_by_default = false),
+        plugin!("destructive", on_by_default = false),
+    ])
 }

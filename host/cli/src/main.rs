@@ -1,11 +1,13 @@
 //! The `wikicell` binary: wiring and commands. It holds no rules.
 
 mod built_in;
+mod client_address;
 mod commands;
 mod logging;
 mod output;
 mod server;
 mod setup;
+mod upkeep;
 
 use std::process::ExitCode;
 
@@ -24,15 +26,27 @@ struct Arguments {
     command: commands::Command,
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    let Arguments { setup, command } = Arguments::parse();
-    logging::start(setup.json);
-    match command.run(&setup).await {
+fn main() -> ExitCode {
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|word| word == setup::COMPILE) {
+        let compiled = wikicell_sandbox::compile_in_this_process(
+            &words.next().unwrap_or_default().to_string_lossy(),
+        );
+        return compiled
+            .map_err(|error| eprintln!("{error:#}"))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", output::printable(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }
+}
+
+#[tokio::main]
+async fn run(Arguments { setup, command }: Arguments) -> anyhow::Result<()> {
+    logging::start(setup.json);
+    command.run(&setup).await
 }

@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use wikicell_sandbox::{Compiler, Sandbox};
 use wikicell_wiki::{Addresses, Admin, Config, DATABASE_FILE, INDEX_FOLDER, Secrets, Wiki};
 
 use crate::output::Output;
 
 pub const DEFAULT_DATA: &str = "./wikicell-data";
+/// The first argument of the child process that compiles a plugin.
+pub const COMPILE: &str = "compile-component";
+const COMPILED_FOLDER: &str = "compiled";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -45,12 +49,24 @@ impl Setup {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
         let secrets = Secrets::new(variables, database_url.as_deref());
-        Ok(Wiki::open(Config { data_folder: self.data.clone(), database_url, addresses, secrets })
-            .await?)
+        Ok(Wiki::open(Config {
+            data_folder: self.data.clone(),
+            database_url,
+            addresses,
+            secrets,
+            built_in: crate::built_in::plugins()?,
+        })
+        .await?)
     }
 
     pub async fn operator(&self, wiki: &Wiki) -> Result<Admin> {
         Ok(wiki.operator(self.site.as_deref()).await?)
+    }
+
+    /// Only after [`Self::open`], which makes the folder for compiled code.
+    pub fn sandbox(&self) -> Result<Sandbox> {
+        let compiler = Compiler { program: std::env::current_exe()?, argument: COMPILE };
+        Ok(Sandbox::new(self.data.join(COMPILED_FOLDER), compiler)?)
     }
 
     /// A folder that has other things in it is someone's own, so only our part of it is closed off.
@@ -61,11 +77,15 @@ impl Setup {
             let _ = make_private(&self.data, 0o700);
             std::fs::write(self.data.join(".gitignore"), "*\n")?;
         }
-        let (index, database) = (self.data.join(INDEX_FOLDER), self.data.join(DATABASE_FILE));
-        if !index.exists() {
-            std::fs::create_dir_all(&index)?;
-            make_private(&index, 0o700)?;
+        for folder in [INDEX_FOLDER, COMPILED_FOLDER]
+            .map(|name| self.data.join(name))
+            .iter()
+            .filter(|folder| !folder.exists())
+        {
+            std::fs::create_dir_all(folder)?;
+            make_private(folder, 0o700)?;
         }
+        let database = self.data.join(DATABASE_FILE);
         if self.database_url().is_none() && std::fs::File::create_new(&database).is_ok() {
             make_private(&database, 0o600)?;
         }

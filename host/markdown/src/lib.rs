@@ -3,17 +3,31 @@
 //! Everything here is a function of the text alone, and offsets are bytes into that text.
 
 mod analysis;
+mod diff;
+mod edit;
+mod endings;
 mod front_matter;
+mod guarded;
 mod html;
 mod lines;
 mod links;
+mod merge;
 mod outline;
 mod readable;
+mod retarget;
 mod syntax;
 mod unseen;
 
 pub use analysis::{Analysis, Passage, analyse};
-pub use front_matter::{FrontMatter, parse_time, split_front_matter};
+pub use diff::unified_diff;
+pub use edit::{Mismatch, replace_once};
+pub use endings::{ending_of, unify_endings, with_endings_of};
+pub use front_matter::{
+    FrontMatter, is_property_name, join_front_matter, parse_time, split_front_matter, with_field,
+};
+pub use guarded::guarded_blocks;
 pub use links::{Link, LinkKind, property_links};
+pub use merge::{Clash, Merged, merge};
 pub use outline::{Heading, SectionError, find_section};
 pub use readable::readable;
+pub use retarget::retarget;

@@ -69,7 +69,7 @@ pub(crate) fn scan(text: &str) -> Scan<'_> {
     Scan { unseen, heading_lines: Some(heading_lines) }
 }
 
-fn code_and_headings(text: &str) -> (Vec<Range<usize>>, HashSet<usize>) {
+pub(crate) fn code_and_headings(text: &str) -> (Vec<Range<usize>>, HashSet<usize>) {
     let (arena, index) = (Arena::new(), LineIndex::new(text));
     let (mut code, mut headings) = (Vec::new(), HashSet::new());
     for node in syntax::parse(&arena, text).descendants() {

@@ -10,12 +10,10 @@ use axum::http::request::Parts;
 use axum::http::{Method, Request, StatusCode};
 use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use ipnet::IpNet;
-use wikicell_wiki::plugins::Plugins;
+
+use wikicell_wiki::plugins::Runner;
 use wikicell_wiki::{Door, Entrance, Rejection, Wiki};
 
-use crate::arguments::Checkers;
-use crate::client_address::client_address;
 use crate::error::{RpcError, quoted};
 use crate::exchange::{Exchange, refusal};
 use crate::rate_limit::RateLimits;
@@ -26,29 +24,22 @@ const DRAIN_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Endpoint {
     wiki: Wiki,
-    trusted_proxies: Vec<IpNet>,
-    pub(crate) plugins: Arc<dyn Plugins>,
-    pub(crate) checkers: Checkers,
+    pub(crate) runner: Arc<dyn Runner>,
     pub(crate) rate_limits: RateLimits,
 }
 
 impl Endpoint {
-    pub fn new(wiki: Wiki, plugins: Arc<dyn Plugins>, trusted_proxies: Vec<IpNet>) -> Self {
-        Self {
-            wiki,
-            trusted_proxies,
-            plugins,
-            checkers: Checkers::default(),
-            rate_limits: RateLimits::default(),
-        }
+    pub fn new(wiki: Wiki, runner: Arc<dyn Runner>) -> Self {
+        Self { wiki, runner, rate_limits: RateLimits::default() }
     }
 
-    /// Answers a request to `/_mcp` that came from `peer`.
-    pub async fn handle(&self, request: Request<Body>, peer: IpAddr) -> Response {
+    /// Answers a request to `/_mcp` that came from `address`.
+    pub async fn handle(&self, request: Request<Body>, address: IpAddr) -> Response {
         let (head, mut body) = request.into_parts();
-        let response = match self.entrance(&head).await {
+
+        let response = match self.entrance(&head, address).await {
             Ok(entrance) => {
-                let mut response = self.answer(&entrance, &head, &mut body, peer).await;
+                let mut response = self.answer(&entrance, &head, &mut body, address).await;
                 allow_origin(&head.headers, response.headers_mut());
                 response
             }
@@ -64,7 +55,7 @@ impl Endpoint {
         response
     }
 
-    async fn entrance(&self, head: &Parts) -> Result<Entrance, RpcError> {
+    async fn entrance(&self, head: &Parts, address: IpAddr) -> Result<Entrance, RpcError> {
         let host = text(&head.headers, &header::HOST).unwrap_or_default();
         let Some(entrance) = self.wiki.entrance(host).await? else {
             let message = format!(
@@ -81,6 +72,7 @@ impl Endpoint {
         }
         match text(&head.headers, &header::ORIGIN) {
             Some(origin) if !entrance.allows_origin(origin) => {
+                entrance.audit_refusal("refused.origin", address, origin);
                 let message = format!(
                     "The origin {} is not in the setting mcp.allowedOrigins.",
                     quoted(origin)
@@ -96,7 +88,7 @@ impl Endpoint {
         entrance: &Entrance,
         head: &Parts,
         body: &mut Body,
-        peer: IpAddr,
+        address: IpAddr,
     ) -> Response {
         if head.method == Method::OPTIONS {
             let asked = head.headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
@@ -112,14 +104,13 @@ impl Endpoint {
             return (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")], explanation)
                 .into_response();
         }
-        let door = match admit(entrance, head).await {
+        let door = match admit(entrance, head, address).await {
             Ok(Ok(door)) => door,
             Ok(Err(rejection)) => return rejected(rejection),
             Err(error) => return refusal(&error.into()),
         };
         match read(&head.headers, body).await {
             Ok(bytes) => {
-                let address = client_address(peer, &head.headers, &self.trusted_proxies);
                 Exchange { endpoint: self, door: &door, headers: &head.headers, address }
                     .answer(&bytes)
                     .await
@@ -132,19 +123,16 @@ impl Endpoint {
 async fn admit(
     entrance: &Entrance,
     head: &Parts,
+    address: IpAddr,
 ) -> wikicell_wiki::Result<Result<Door, Rejection>> {
     // A client that is let in as a guest never offers its credentials, unless it is challenged.
     let wants_challenge = head
         .uri
         .query()
         .is_some_and(|query| query.split('&').any(|pair| pair.split('=').next() == Some("login")));
-    match text(&head.headers, &header::AUTHORIZATION).map(|value| value.split_once(' ')) {
+    match text(&head.headers, &header::AUTHORIZATION) {
         None if wants_challenge => Ok(Err(Rejection::NoToken)),
-        None => entrance.admit_agent(None).await,
-        Some(Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => {
-            entrance.admit_agent(Some(token.trim())).await
-        }
-        Some(_) => Ok(Err(Rejection::BadToken)),
+        authorization => entrance.admit_agent(authorization, address).await,
     }
 }
 

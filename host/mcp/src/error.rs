@@ -3,6 +3,7 @@
 use axum::http::StatusCode;
 use serde::Serialize;
 use serde_json::Value;
+pub(crate) use wikicell_wiki::quoted;
 
 pub(crate) const PARSE_ERROR: i32 = -32700;
 pub(crate) const INVALID_REQUEST: i32 = -32600;
@@ -52,9 +53,4 @@ impl From<wikicell_wiki::Error> for RpcError {
         tracing::error!(%error, "a request failed");
         Self::new(INTERNAL_ERROR, error.for_caller()).under(StatusCode::SERVICE_UNAVAILABLE)
     }
-}
-
-/// A caller's own words, cut short enough to repeat in an error.
-pub(crate) fn quoted(text: &str) -> String {
-    format!("{:?}", &text[..text.floor_char_boundary(80)])
 }

@@ -77,6 +77,7 @@ impl Exchange<'_> {
         let result = async {
             self.endpoint.rate_limits.take(self.door, self.address).map_err(|seconds| {
                 reply.retry_after = Some(seconds);
+                self.door.audit_rate_limit("mcp.rateLimitPerMinute");
                 // The official clients do not retry, so the model has to be told.
                 let message = format!("Too many requests. Wait {seconds} s and try again.");
                 RpcError::http(StatusCode::TOO_MANY_REQUESTS, message)

@@ -34,10 +34,7 @@ impl Exchange<'_> {
             .map(|(url, _)| format!("Follow the site's guidelines, at {}:", shortened(url, 400)));
         let size = |line: &String| line.chars().count() + 1;
         let mut room = ESSENTIAL_CHARS.saturating_sub(lines.iter().chain(&pointer).map(size).sum());
-        for guidance in door
-            .tools(self.endpoint.plugins.installed())
-            .filter_map(|(_, tool)| tool.guidance.as_ref())
-        {
+        for guidance in door.tools().filter_map(|(_, tool)| tool.guidance.as_ref()) {
             if let Some(left) = room.checked_sub(size(guidance)) {
                 room = left;
                 lines.push(guidance.clone());

@@ -1,7 +1,5 @@
 //! The MCP endpoint: stateless Streamable HTTP with plain JSON answers, in four protocol revisions.
 
-mod arguments;
-mod client_address;
 mod endpoint;
 mod error;
 mod exchange;

@@ -1,7 +1,7 @@
 //! Resource templates, which plugins serve.
 
 use serde_json::{Map, Value, json};
-use wikicell_wiki::plugins::{Block, Call, Outcome};
+use wikicell_wiki::plugins::{Block, Outcome};
 
 use crate::error::{INVALID_PARAMS, RESOURCE_NOT_FOUND, RpcError};
 use crate::exchange::Exchange;
@@ -9,16 +9,15 @@ use crate::revision::Revision;
 
 impl Exchange<'_> {
     pub fn list_resource_templates(&self) -> Value {
-        let templates =
-            self.door.resource_templates(self.endpoint.plugins.installed()).map(|(_, template)| {
-                json!({
-                    "uriTemplate": template.uri_template,
-                    "name": template.operation.name,
-                    "title": template.operation.title,
-                    "description": template.operation.description,
-                    "mimeType": template.mime_type,
-                })
-            });
+        let templates = self.door.resource_templates().map(|(_, template)| {
+            json!({
+                "uriTemplate": template.uri_template,
+                "name": template.operation.name,
+                "title": template.operation.title,
+                "description": template.operation.description,
+                "mimeType": template.mime_type,
+            })
+        });
         json!({"resourceTemplates": templates.collect::<Value>()})
     }
 
@@ -28,19 +27,21 @@ impl Exchange<'_> {
                 if revision == Revision::July2026 { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
             RpcError::new(code, message).with(json!({ "uri": uri }))
         };
-        let plugins = &self.endpoint.plugins;
-        let found =
-            self.door.resource_templates(plugins.installed()).find_map(|(plugin, template)| {
-                Some((plugin, template, variables(&template.uri_template, uri)?))
-            });
-        let Some((plugin, template, variables)) = found else {
+        let found = self
+            .door
+            .resource_templates()
+            .find_map(|found| Some((found, variables(&found.1.uri_template, uri)?)));
+        let Some((found @ (_, template), variables)) = found else {
             return Err(missing(
                 "No such resource. resources/templates/list has the forms of URI that you can read.",
             ));
         };
-        let (name, capabilities) = (&template.uri_template, template.operation.declared());
-        let arguments = Value::Object(variables).to_string();
-        match plugins.call(Call { door: self.door, plugin, name, capabilities, arguments }).await? {
+        match self
+            .door
+            .read_resource(&*self.endpoint.runner, found, variables.into())
+            .await?
+            .outcome
+        {
             Outcome::Refused { message, .. } => Err(missing(&message)),
             Outcome::Answered(blocks) => {
                 let texts = blocks.iter().filter_map(|block| {

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use serde::Serialize;
 use serde::ser::SerializeMap;
-use serde_json::{Map, Value, json};
-use wikicell_wiki::plugins::{Block, Call, Capability, Outcome, Tool};
+use serde_json::{Value, json};
+use wikicell_wiki::plugins::{Block, Capability, Outcome, Tool};
 
 use crate::error::{INVALID_PARAMS, RpcError, quoted};
 use crate::exchange::Exchange;
@@ -50,28 +50,17 @@ impl From<Outcome> for ToolResult {
             Outcome::Answered(blocks) => {
                 Self { content: blocks.into_iter().map(Content).collect(), is_error: false }
             }
-            Outcome::Refused { code, message, details } => {
-                let mut refusal = Map::from_iter([
-                    ("error".to_owned(), code.into()),
-                    ("message".to_owned(), message.into()),
-                ]);
-                let details = details
-                    .and_then(|details| serde_json::from_str::<Map<String, Value>>(&details).ok());
-                for (name, value) in details.unwrap_or_default() {
-                    refusal.entry(name).or_insert(value);
-                }
-                Self {
-                    content: vec![Content(Block::Text(Value::Object(refusal).to_string()))],
-                    is_error: true,
-                }
-            }
+            Outcome::Refused { code, message, details } => Self {
+                content: vec![Content(Block::refusal(code, message, details))],
+                is_error: true,
+            },
         }
     }
 }
 
 impl Exchange<'_> {
     pub fn list_tools(&self, revision: Revision) -> Value {
-        let tools = self.door.tools(self.endpoint.plugins.installed());
+        let tools = self.door.tools();
         json!({"tools": tools.map(|(_, tool)| describe(tool, revision)).collect::<Value>()})
     }
 
@@ -80,26 +69,15 @@ impl Exchange<'_> {
         name: &str,
         arguments: Option<Value>,
     ) -> Result<ToolResult, RpcError> {
-        let plugins = &self.endpoint.plugins;
-        let found =
-            self.door.tools(plugins.installed()).find(|(_, tool)| tool.operation.name == name);
-        let Some((plugin, tool)) = found else {
+        let start = Instant::now();
+        let Some(finished) = self.door.call_tool(&*self.endpoint.runner, name, arguments).await?
+        else {
             return Err(RpcError::new(
                 INVALID_PARAMS,
                 format!("Unknown tool {}. tools/list has the ones you can call.", quoted(name)),
             ));
         };
-        let start = Instant::now();
-        let outcome = match self.endpoint.checkers.of(tool)?.check(arguments) {
-            Ok(arguments) => {
-                let capabilities = tool.operation.declared();
-                plugins
-                    .call(Call { door: self.door, plugin, name, capabilities, arguments })
-                    .await?
-            }
-            Err(refusal) => refusal.into(),
-        };
-        let result = ToolResult::from(outcome);
+        let result = ToolResult::from(finished.outcome);
         tracing::debug!(tool = name, caller = self.door.actor_name(), refused = result.is_error, elapsed = ?start.elapsed(), "call");
         Ok(result)
     }

@@ -8,28 +8,6 @@ use wasmtime::ResourceLimiter;
 pub(crate) const MOST_TABLE_ELEMENTS: usize = 100_000;
 pub(crate) const MOST_HANDLES: usize = 4000;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    /// In bytes, summed over the instance's memories. The host holds as much again on its behalf.
-    pub memory: usize,
-    /// Time on a core, in the guest and in the host functions that it calls.
-    pub cpu: Duration,
-    /// From when the call was queued. Only this one sees sleeping and waiting.
-    pub wall: Duration,
-    pub host_calls: u32,
-}
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self {
-            memory: 64 << 20,
-            cpu: Duration::from_secs(2),
-            wall: Duration::from_secs(10),
-            host_calls: 10_000,
-        }
-    }
-}
-
 /// A budget that ran out, which is the guest's fault.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Spent {
@@ -45,6 +23,8 @@ pub(crate) enum Spent {
     Wall(Duration),
     #[error("made more than {0} host calls")]
     HostCalls(u32),
+    #[error("made more than {0} writes")]
+    Writes(u32),
     #[error("held more than {MOST_HANDLES} handles")]
     Handles,
 }
@@ -53,6 +33,7 @@ pub(crate) enum Spent {
 pub(crate) struct Limiter {
     pub limit: usize,
     pub used: usize,
+    pub table_elements: usize,
 }
 
 impl ResourceLimiter for Limiter {
@@ -62,16 +43,20 @@ impl ResourceLimiter for Limiter {
         desired: usize,
         _: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        self.used = self.used.saturating_add(desired - current);
-        if self.used > self.limit { Err(Spent::Memory(self.limit).into()) } else { Ok(true) }
+        if self.used.saturating_add(desired - current) > self.limit {
+            return Err(Spent::Memory(self.limit).into());
+        }
+        self.used += desired - current;
+        Ok(true)
     }
 
     fn table_growing(
         &mut self,
-        _: usize,
+        current: usize,
         desired: usize,
         _: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        if desired > MOST_TABLE_ELEMENTS { Err(Spent::Table.into()) } else { Ok(true) }
+        self.table_elements = self.table_elements.saturating_add(desired - current);
+        if self.table_elements > MOST_TABLE_ELEMENTS { Err(Spent::Table.into()) } else { Ok(true) }
     }
 }

@@ -3,15 +3,28 @@
 
 mod budget;
 mod capabilities;
+mod compiler;
+mod ending;
 mod engine;
+mod fairness;
+mod library;
 mod log;
 mod run;
 mod sandbox;
 mod state;
 mod ticker;
 
-pub use budget::Budget;
-pub use sandbox::{LoadError, Sandbox, Source};
+pub use compiler::{Compiler, compile_in_this_process};
+pub use sandbox::Sandbox;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+pub struct Error(wasmtime::Error);
+
+/// What rustc links a plugin with. The stack is reset after every call, so it is kept small. The
+/// first memory is large enough for a usual call, because growing it takes a system call.
+pub const LINK_ARGUMENTS: [&str; 2] =
+    ["-Clink-arg=-zstack-size=131072", "-Clink-arg=--initial-memory=1048576"];
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -22,11 +35,18 @@ mod bindings {
             "wikicell:plugin/pages.links": async | trappable,
             "wikicell:plugin/pages.[method]page.text": async | trappable,
             "wikicell:plugin/pages.[method]page.backlinks": async | trappable,
+            "wikicell:plugin/history": async | trappable,
+            "wikicell:plugin/edit": async | trappable,
+            "wikicell:plugin/destructive": async | trappable,
+            "wikicell:plugin/assets": async | trappable,
+            "wikicell:plugin/assets-write": async | trappable,
+            "wikicell:plugin/state": async | trappable,
             default: trappable,
         },
         exports: { default: async },
         with: {
             "wikicell:plugin/types.filter": wikicell_wiki::Filter,
+            "wikicell:plugin/types.change": wikicell_wiki::Change,
             "wikicell:plugin/pages.page": wikicell_wiki::Opened,
             "wikicell:plugin/pages.text": crate::capabilities::OpenText,
         },

@@ -1,182 +1,129 @@
-//! Loading plugins, and calling them.
+//! Calling plugins: each call gets its turn, a fresh instance and a budget.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use tokio::sync::Semaphore;
-use wasmtime::component::{Component, HasSelf, Linker};
-use wasmtime::{Engine, Trap};
-use wikicell_wiki::plugins::{Block, Call, Outcome, Plugin, Plugins};
-use wikicell_wiki::{Code, Refusal};
+use wasmtime::Store;
+use wikicell_wiki::plugins::{Budget, Call, Finished, Level, Plugin, Runner};
+use wikicell_wiki::{Code, Door};
 
-use crate::bindings::{self, PluginPre};
 use crate::budget::Spent;
+use crate::fairness::{Queues, Share};
+use crate::library::{Library, Prepared};
 use crate::state::{Caller, State};
 use crate::ticker::Ticker;
-use crate::{Budget, engine, run};
-
-/// Room for an image of 1 MB in Base64.
-const MOST_JSON_BYTES: usize = 2 << 20;
-const MOST_BLOCKS: usize = 100;
-
-pub struct Source<'a> {
-    pub component: &'a [u8],
-    pub is_on_by_default: bool,
-    pub budget: Budget,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("a plugin cannot be loaded: {0:#}")]
-pub struct LoadError(wasmtime::Error);
+use crate::{Compiler, Error, bindings, ending, engine, run};
 
 pub struct Sandbox {
-    engine: Engine,
-    plugins: Arc<[Plugin]>,
-    /// In the order of `plugins`.
-    compiled: Vec<(PluginPre<State>, Budget)>,
-    slots: Semaphore,
+    library: Arc<Library>,
+    queues: Queues,
     ticker: Ticker,
 }
 
 impl Sandbox {
-    pub async fn load(sources: &[Source<'_>]) -> Result<Self, LoadError> {
-        Self::try_load(sources).await.map_err(LoadError)
-    }
-
-    async fn try_load(sources: &[Source<'_>]) -> wasmtime::Result<Self> {
-        let engine = engine::new()?;
-        let ticker = Ticker::start(engine.clone())?;
-        let mut linker = Linker::new(&engine);
-        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-        let (mut plugins, mut compiled) = (Vec::new(), Vec::new());
-        for source in sources {
-            let (compiler, bytes) = (engine.clone(), source.component.to_vec());
-            let component =
-                tokio::task::spawn_blocking(move || Component::from_binary(&compiler, &bytes))
-                    .await??;
-            let prepared = PluginPre::new(linker.instantiate_pre(&component)?)?;
-            let mut store = run::new_store(&engine, None, Budget::default());
-            let _ticking = ticker.keep_going();
-            let describe = async {
-                prepared.instantiate_async(&mut store).await?.call_describe(&mut store).await
-            };
-            let manifest = serde_json::from_str(&run::within(Budget::default(), describe).await?)?;
-            plugins.push(Plugin { manifest, is_on_by_default: source.is_on_by_default });
-            compiled.push((prepared, source.budget));
-        }
+    /// `cache` is a folder that only this user can write to: what is in it runs unchecked.
+    pub fn new(cache: PathBuf, compiler: Compiler) -> Result<Self, Error> {
+        let (engine, is_pooled) = engine::new().map_err(Error)?;
+        let ticker = Ticker::start(engine.clone()).map_err(|error| Error(error.into()))?;
         Ok(Self {
-            engine,
-            plugins: plugins.into(),
-            compiled,
-            slots: Semaphore::new(engine::SLOTS as usize),
+            library: Library::new(engine, is_pooled, cache, compiler).map_err(Error)?.into(),
+            queues: Queues::new(engine::slots(is_pooled)),
             ticker,
         })
+    }
+
+    /// Has the plugin ready before its first call.
+    pub async fn prepare(&self, plugin: &Plugin, door: &Door) -> Result<(), Error> {
+        self.library.get(plugin, door).await.map(drop).map_err(Error)
+    }
+
+    /// Lets go of the code of all components but those with these SHA-256s.
+    pub fn retain(&self, wanted: &[String]) {
+        self.library.retain(wanted);
+    }
+
+    /// Gives the state back too, for its log and its writes.
+    async fn run<T>(
+        &self,
+        prepared: &Prepared,
+        state: State,
+        share: &Share,
+        export: impl AsyncFnOnce(bindings::Plugin, &mut Store<State>) -> wasmtime::Result<T>,
+    ) -> (wasmtime::Result<T>, State) {
+        let milliseconds = |count: u32| Duration::from_millis(count.into());
+        let (cpu, wall) = (milliseconds(state.budget.cpu_ms), milliseconds(state.budget.wall_ms));
+        let (mut room, mut store) = (None, run::new_store(&self.library.engine, state));
+        let queued = async {
+            room = Some(self.queues.admit(share).await?);
+            let _ticking = self.ticker.keep_going();
+            store.set_epoch_deadline(1);
+            let work =
+                async { export(prepared.instantiate_async(&mut store).await?, &mut store).await };
+            run::metered(cpu, &self.queues, share, work).await
+        };
+        let result = tokio::time::timeout(wall, queued)
+            .await
+            .unwrap_or_else(|_| Err(Spent::Wall(wall).into()));
+        // The instance goes back to the pool before its room is given to the next call.
+        let state = store.into_data();
+        drop(room);
+        (result, state)
     }
 }
 
 #[async_trait::async_trait]
-impl Plugins for Sandbox {
-    fn installed(&self) -> &[Plugin] {
-        &self.plugins
-    }
-
-    async fn call(&self, call: Call<'_>) -> wikicell_wiki::Result<Outcome> {
-        let name = &call.plugin.manifest.name;
-        let running = self
-            .plugins
-            .iter()
-            .position(|plugin| plugin.manifest.name == *name)
-            .expect("an installed plugin");
-        let (prepared, budget) = &self.compiled[running];
-        let caller = Caller {
-            door: call.door.clone(),
-            declared: call.capabilities,
-            plugins: self.plugins.clone(),
-            running,
-        };
-        let work = async {
-            // Taken before the store is made, so that it is given back after the instance is.
-            let _slot = self.slots.acquire().await?;
-            let _ticking = self.ticker.keep_going();
-            let mut store = run::new_store(&self.engine, Some(caller), *budget);
-            let plugin = prepared.instantiate_async(&mut store).await?;
-            let answer = plugin.call_call(&mut store, call.name, &call.arguments).await;
-            store.data_mut().log_output();
-            answer
-        };
-        let room = call.door.settings().max_result_chars as usize;
-        match run::within(*budget, work).await {
-            Ok(answer) => Ok(checked(answer, name, room).unwrap_or_else(Outcome::from)),
-            Err(error) => match error.downcast::<wikicell_wiki::Error>() {
-                Ok(hosts_fault) => Err(hosts_fault),
-                Err(error) => {
-                    let cause = cause(&error);
-                    tracing::warn!(plugin = name, tool = call.name, cause, "a plugin failed");
-                    Ok(failure(name, &cause).into())
-                }
-            },
-        }
-    }
-}
-
-fn checked(
-    answer: Result<Vec<bindings::Block>, bindings::Error>,
-    plugin: &str,
-    room: usize,
-) -> Result<Outcome, Refusal> {
-    let exceeds = |texts: &[&str]| {
-        texts.iter().map(|text| text.len()).sum::<usize>() > room
-            && texts.iter().map(|text| text.chars().count()).sum::<usize>() > room
-    };
-    let too_large = || {
-        failure(
-            plugin,
-            &format!("answered more than the {room} characters that an answer may hold"),
-        )
-    };
-    let blocks = match answer {
-        Ok(blocks) => blocks,
-        Err(bindings::Error { code, message, details }) => {
-            let is_too_large = exceeds(&[&code, &message, details.as_deref().unwrap_or_default()]);
-            return if is_too_large {
-                Err(too_large())
-            } else {
-                Ok(Outcome::Refused { code, message, details })
-            };
-        }
-    };
-    let (mut texts, mut json_bytes) = (Vec::new(), 0);
-    for block in &blocks {
-        match block {
-            bindings::Block::Text(text) => texts.push(&**text),
-            bindings::Block::Json(json) => json_bytes += json.len(),
-        }
-    }
-    if exceeds(&texts) || json_bytes > MOST_JSON_BYTES || blocks.len() > MOST_BLOCKS {
-        return Err(too_large());
-    }
-    let blocks = blocks.into_iter().map(|block| match block {
-        bindings::Block::Text(text) => Ok(Block::Text(text)),
-        bindings::Block::Json(json) => match serde_json::from_str::<serde_json::Value>(&json) {
-            // Text has its own case, which counts against the budget.
-            Ok(block) if block["type"].as_str().is_some_and(|kind| kind != "text") => {
-                Ok(Block::Json(block))
+impl Runner for Sandbox {
+    async fn call(&self, call: Call<'_>) -> wikicell_wiki::Result<Finished> {
+        let Call { door, plugin, name, capabilities, arguments, config } = call;
+        let (room, share) = (door.settings().max_result_chars as usize, self.queues.share(&door));
+        let prepared = self.library.get(plugin, &door).await;
+        let state = State::new(
+            Some(Caller { door, declared: capabilities, config }),
+            plugin.settings.budget,
+        );
+        let (answer, mut state) = match prepared {
+            Ok(prepared) => {
+                self.run(&prepared, state, &share, async |guest, store| {
+                    guest.call_call(store, name, &arguments).await
+                })
+                .await
             }
-            _ => Err(failure(plugin, "answered a JSON block that is no MCP content block")),
-        },
-    });
-    Ok(Outcome::Answered(blocks.collect::<Result<_, _>>()?))
-}
-
-fn cause(error: &wasmtime::Error) -> String {
-    match (error.downcast_ref::<Spent>(), error.downcast_ref::<Trap>()) {
-        (Some(spent), _) => spent.to_string(),
-        (_, Some(Trap::StackOverflow)) => "overflowed its stack".to_owned(),
-        _ => format!("crashed ({})", error.root_cause()),
+            Err(error) => (Err(error), state),
+        };
+        let checked = match answer.map_err(wasmtime::Error::downcast::<wikicell_wiki::Error>) {
+            Ok(answer) => ending::checked(answer, room),
+            Err(Ok(wikicell_wiki::Error::Refused(refusal))) => Ok(refusal.into()),
+            Err(Ok(hosts_fault)) => return Err(hosts_fault),
+            Err(Err(error)) => Err(ending::cause(&error)),
+        };
+        let mut log = state.log.finish();
+        let outcome = match checked {
+            Ok(outcome) => outcome,
+            Err(cause) => {
+                tracing::warn!(plugin = plugin.name(), tool = name, cause, "a plugin failed");
+                log.push((Level::Error, format!("It {}.", cause.escape_debug())));
+                ending::failure(plugin.name(), &cause, state.landed_writes().await).into()
+            }
+        };
+        Ok(Finished { outcome, memory: state.limiter.used, host_calls: state.host_calls, log })
     }
-}
 
-fn failure(plugin: &str, cause: &str) -> Refusal {
-    let message = format!("The plugin `{plugin}` {cause}. Ask for less, or tell an administrator.");
-    Code::PluginFailed.because(message).with("plugin", plugin)
+    async fn describe(&self, component: &[u8]) -> wikicell_wiki::Result<String> {
+        let refusal = |fault: String| {
+            Code::Invalid.because(format!("That file is no valid plugin: {fault}."))
+        };
+        let prepared =
+            self.library.admit(component).await.map_err(|error| refusal(format!("{error:#}")))?;
+        let state = State::new(None, Budget::default());
+        let (manifest, mut state) = self
+            .run(&prepared, state, &self.queues.own_share(), async |guest, store| {
+                guest.call_describe(store).await
+            })
+            .await;
+        Ok(manifest.map_err(|error| {
+            let last_words = state.log.finish().pop().map(|(_, line)| format!(" It last printed: {line}")).unwrap_or_default();
+            refusal(format!("asked to describe itself, it {}. It must start quickly and not call the host for that.{last_words}", ending::cause(&error)).trim_end_matches('.').to_owned())
+        })?)
+    }
 }

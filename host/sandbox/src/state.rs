@@ -1,38 +1,33 @@
 //! All that the host knows during one call. The caller lives here, and never crosses to the guest.
 
-use std::sync::Arc;
-
+use tokio::task::JoinHandle;
 use wasmtime::component::{Resource, ResourceTable};
-use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
-use wikicell_wiki::plugins::{Capabilities, Capability, Plugin};
+use wikicell_wiki::plugins::{Budget, Capabilities, Capability};
 use wikicell_wiki::{Code, Door, Reader};
 
-use crate::Budget;
-use crate::bindings::wikicell::plugin::context::Level;
 use crate::budget::{Limiter, MOST_HANDLES, Spent};
 use crate::log::Log;
 
-const MOST_OUTPUT: usize = 64 << 10;
 const MOST_RANDOM_BYTES: u64 = 1 << 20;
 
 pub(crate) struct Caller {
     pub door: Door,
     pub declared: Capabilities,
-    pub plugins: Arc<[Plugin]>,
-    /// The running plugin's place among them.
-    pub running: usize,
+    pub config: String,
 }
 
 pub(crate) struct State {
     /// `None` while a plugin only describes itself.
     caller: Option<Caller>,
-    budget: Budget,
-    host_calls: u32,
+    pub budget: Budget,
+    pub host_calls: u32,
     held_bytes: usize,
-    log: Log,
+    /// Each says what it has changed in the wiki, if anything.
+    writes: Vec<JoinHandle<Option<String>>>,
+    pub log: Log,
     /// Made when first used: most Rust plugins import no WASI.
-    wasi: Option<(Box<WasiCtx>, MemoryOutputPipe)>,
+    wasi: Option<Box<WasiCtx>>,
     pub limiter: Limiter,
     pub table: ResourceTable,
 }
@@ -41,12 +36,14 @@ impl State {
     pub fn new(caller: Option<Caller>, budget: Budget) -> Self {
         let mut table = ResourceTable::new();
         table.set_max_capacity(MOST_HANDLES);
-        let limiter = Limiter { limit: budget.memory, used: 0 };
+        let limiter =
+            Limiter { limit: (budget.memory_mib as usize) << 20, used: 0, table_elements: 0 };
         Self {
             caller,
             budget,
             host_calls: 0,
             held_bytes: 0,
+            writes: Vec::new(),
             log: Log::default(),
             wasi: None,
             limiter,
@@ -82,8 +79,8 @@ impl State {
     /// Counts bytes that the host keeps for the guest.
     pub fn hold(&mut self, bytes: usize) -> wasmtime::Result<()> {
         self.held_bytes += bytes;
-        if self.held_bytes > self.budget.memory {
-            Err(Spent::HeldMemory(self.budget.memory).into())
+        if self.held_bytes > self.limiter.limit {
+            Err(Spent::HeldMemory(self.limiter.limit).into())
         } else {
             Ok(())
         }
@@ -93,16 +90,39 @@ impl State {
         self.held_bytes -= bytes;
     }
 
-    pub fn log(&mut self, level: Level, message: &str) {
-        if let Some(caller) = &self.caller {
-            self.log.write(&caller.plugins[caller.running].manifest.name, level, message);
+    /// Runs a write as a task of its own, so that it ends whatever becomes of the guest.
+    pub async fn write<
+        T: Send + 'static,
+        Work: Future<Output = wikicell_wiki::Result<T>> + Send + 'static,
+    >(
+        &mut self,
+        capability: Capability,
+        work: impl FnOnce(Door) -> Work,
+        describe: fn(&T) -> Option<String>,
+    ) -> wasmtime::Result<wikicell_wiki::Result<T>> {
+        let work = match self.enter()?.door_for(capability) {
+            Ok(door) => work(door.clone()),
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        if self.writes.len() >= self.budget.writes as usize {
+            return Err(Spent::Writes(self.budget.writes).into());
         }
+        let (sender, result) = tokio::sync::oneshot::channel();
+        self.writes.push(tokio::spawn(async move {
+            let result = work.await;
+            let landed = result.as_ref().ok().and_then(describe);
+            let _ = sender.send(result);
+            landed
+        }));
+        Ok(result.await?)
     }
 
-    /// Moves what the guest printed to the log.
-    pub fn log_output(&mut self) {
-        let output = self.wasi.as_ref().map(|(_, output)| output.contents()).unwrap_or_default();
-        String::from_utf8_lossy(&output).lines().for_each(|line| self.log(Level::Info, line));
+    pub async fn landed_writes(&mut self) -> Vec<String> {
+        let mut landed = Vec::new();
+        for write in self.writes.drain(..) {
+            landed.extend(write.await.ok().flatten());
+        }
+        landed
     }
 }
 
@@ -125,15 +145,12 @@ impl Caller {
 impl WasiView for State {
     /// Clocks and random numbers; no files, sockets, environment or arguments.
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        let (ctx, _) = self.wasi.get_or_insert_with(|| {
-            let output = MemoryOutputPipe::new(MOST_OUTPUT);
+        let ctx = self.wasi.get_or_insert_with(|| {
+            let output = self.log.output();
             let mut builder = WasiCtx::builder();
-            builder
-                .stdout(output.clone())
-                .stderr(output.clone())
-                .max_random_size(MOST_RANDOM_BYTES);
+            builder.stdout(output.clone()).stderr(output).max_random_size(MOST_RANDOM_BYTES);
             builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-            (Box::new(builder.build()), output)
+            Box::new(builder.build())
         });
         WasiCtxView { ctx, table: &mut self.table }
     }

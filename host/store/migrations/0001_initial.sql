@@ -24,11 +24,51 @@ CREATE TABLE settings (
     PRIMARY KEY (site_id, name)
 );
 
-CREATE TABLE plugin_switches (
+-- A plugin without a row has the defaults.
+CREATE TABLE plugin_settings (
     site_id BIGINT NOT NULL REFERENCES sites (id),
     plugin TEXT NOT NULL,
-    enabled BIGINT NOT NULL,
+    -- A JSON object: its switch, configuration, budget and confinement.
+    settings TEXT NOT NULL,
     PRIMARY KEY (site_id, plugin)
+);
+
+CREATE TABLE plugin_releases (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    plugin TEXT NOT NULL,
+    ordinal BIGINT NOT NULL,
+    -- 'waiting' for approval, 'serving', or 'kept' to go back to.
+    standing TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    manifest TEXT NOT NULL,
+    -- What its tools' names start with on this site.
+    prefix TEXT NOT NULL,
+    added_by TEXT NOT NULL,
+    added_at BIGINT NOT NULL,
+    component BLOB NOT NULL,
+    PRIMARY KEY (site_id, plugin, ordinal)
+);
+
+CREATE TABLE plugin_logs (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    plugin TEXT NOT NULL,
+    ordinal BIGINT NOT NULL,
+    at BIGINT NOT NULL,
+    tool TEXT NOT NULL,
+    level TEXT NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (site_id, plugin, ordinal)
+);
+
+CREATE TABLE tool_calls (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    -- Since 1970, in UTC.
+    day BIGINT NOT NULL,
+    plugin TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    calls BIGINT NOT NULL,
+    failures BIGINT NOT NULL,
+    PRIMARY KEY (site_id, day, plugin, tool)
 );
 
 CREATE TABLE accounts (
@@ -82,6 +122,16 @@ CREATE TABLE tokens (
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
     last_used_at BIGINT
+);
+
+-- What a plugin keeps for one token.
+CREATE TABLE plugin_state (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    plugin TEXT NOT NULL,
+    token_id TEXT NOT NULL REFERENCES tokens (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (token_id, plugin, name)
 );
 
 -- A folder that pages were imported from.
@@ -172,6 +222,8 @@ CREATE INDEX links_by_label ON links (site_id, label_name) WHERE label_name IS N
 CREATE TABLE assets (
     site_id BIGINT NOT NULL REFERENCES sites (id),
     path TEXT NOT NULL,
+    -- The `target_name` of links to it.
+    name TEXT NOT NULL,
     media_type TEXT NOT NULL,
     size BIGINT NOT NULL,
     author TEXT NOT NULL,
@@ -180,18 +232,28 @@ CREATE TABLE assets (
     PRIMARY KEY (site_id, path)
 );
 
--- Each imported file as it was last seen, and the page or asset that it became.
+-- Each file as it was last imported or exported, and the page or asset that it stands for.
 CREATE TABLE source_files (
     site_id BIGINT NOT NULL REFERENCES sites (id),
     source_id TEXT NOT NULL REFERENCES sources (id),
     file TEXT NOT NULL,
     hash TEXT NOT NULL,
+    -- Where it was put. A page that is elsewhere now was moved in the wiki. An asset has no locale.
+    locale TEXT NOT NULL,
+    place TEXT NOT NULL,
+    path TEXT NOT NULL,
     page_number BIGINT,
-    asset_path TEXT,
+    -- Set once the file is deleted, so that its page can return with it.
+    gone BIGINT NOT NULL,
+    -- The text that both sides' changes start from: a version's, or else its own.
+    base_version TEXT,
+    base_text BLOB NULL,
+    -- The file's text, while it cannot be merged with the page's.
+    conflict BLOB NULL,
     PRIMARY KEY (source_id, file)
 );
 
--- What caches and search indexes follow. A row that names nothing is a change of `sources`.
+-- What caches and search indexes follow. A row that names nothing is a change of a source.
 CREATE TABLE changes (
     site_id BIGINT NOT NULL REFERENCES sites (id),
     position BIGINT NOT NULL,

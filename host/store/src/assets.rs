@@ -7,7 +7,7 @@ use crate::{Db, Result, Tx};
 row!(
     /// An asset without its content.
     AssetRow {
-        path: String,
+        path: String, name: String,
         media_type: String,
         size: i64,
         author: String,
@@ -17,14 +17,18 @@ row!(
 
 impl Db {
     pub async fn assets(&mut self) -> Result<Vec<AssetRow>> {
-        let sql =
-            "SELECT path, media_type, size, author, updated_at FROM assets WHERE site_id = $1";
+        let sql = "SELECT path, name, media_type, size, author, updated_at FROM assets WHERE site_id = $1";
         self.all(sql, values![]).await
+    }
+
+    pub async fn asset_content(&mut self, path: &str) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT content FROM assets WHERE site_id = $1 AND path = $2";
+        Ok(self.first::<(Vec<u8>,)>(sql, values![path]).await?.map(|(content,)| content))
     }
 
     /// The assets that `span` of the change log names.
     pub async fn changed_assets(&mut self, span: crate::Span) -> Result<Vec<AssetRow>> {
-        let sql = "SELECT path, media_type, size, author, updated_at FROM assets \
+        let sql = "SELECT path, name, media_type, size, author, updated_at FROM assets \
             WHERE site_id = $1 AND path IN (SELECT asset_path FROM changes \
             WHERE site_id = $1 AND position > $2 AND position <= $3)";
         self.all(sql, values![span.after, span.until]).await
@@ -48,5 +52,11 @@ impl Tx {
         let changes: Vec<_> =
             assets.iter().map(|(asset, _)| (None, Some(asset.path.clone()))).collect();
         self.log_changes(changes).await
+    }
+
+    /// Logs the change too.
+    pub async fn remove_asset(&mut self, path: &str) -> Result<()> {
+        self.run("DELETE FROM assets WHERE site_id = $1 AND path = $2", values![path]).await?;
+        self.log_changes([(None, Some(path.to_owned()))]).await
     }
 }

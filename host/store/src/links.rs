@@ -27,6 +27,13 @@ impl Db {
         .await
     }
 
+    /// The links that end like the path of some asset.
+    pub async fn links_to_assets(&mut self) -> Result<Vec<LinkRow>> {
+        let sql = "SELECT * FROM links WHERE site_id = $1 \
+                   AND target_name IN (SELECT name FROM assets WHERE site_id = $1)";
+        self.all(sql, values![]).await
+    }
+
     /// The links whose target or label ends in `name`.
     pub async fn links_named(&mut self, name: &str) -> Result<Vec<LinkRow>> {
         let sql = "SELECT * FROM links WHERE site_id = $1 AND target_name = $2 \

@@ -87,6 +87,11 @@ fn current_pages(condition: &str) -> AssertSqlSafe<String> {
     ))
 }
 
+fn versions(condition: &str) -> AssertSqlSafe<String> {
+    let columns = columns::<VersionRow>("v");
+    AssertSqlSafe(format!("SELECT {columns} FROM versions v WHERE v.site_id = $1 AND {condition}"))
+}
+
 impl Db {
     /// The pages outside the recycle bin whose numbers are in `numbers`.
     pub async fn pages(&mut self, numbers: std::ops::Range<i64>) -> Result<Vec<CurrentPage>> {
@@ -101,6 +106,26 @@ impl Db {
              WHERE site_id = $1 AND position > $2 AND position <= $3)",
         );
         self.all(sql, values![span.after, span.until]).await
+    }
+
+    /// The pages in the recycle bin, the last deleted first.
+    pub async fn binned_pages(&mut self) -> Result<Vec<CurrentPage>> {
+        self.all(current_pages("p.deleted_at IS NOT NULL ORDER BY p.deleted_at DESC"), values![])
+            .await
+    }
+
+    /// In the recycle bin or outside it.
+    pub async fn page(&mut self, number: i64) -> Result<Option<CurrentPage>> {
+        self.first(current_pages("p.number = $2"), values![number]).await
+    }
+
+    /// The newest first.
+    pub async fn versions(&mut self, page: i64) -> Result<Vec<VersionRow>> {
+        self.all(versions("v.page_number = $2 ORDER BY v.ordinal DESC"), values![page]).await
+    }
+
+    pub async fn version(&mut self, page: i64, id: &str) -> Result<Option<VersionRow>> {
+        self.first(versions("v.page_number = $2 AND v.id = $3"), values![page, id]).await
     }
 
     /// The texts of a few versions, each with its version's id.
@@ -143,5 +168,14 @@ impl Tx {
         let changes: Vec<_> =
             pages.iter().map(|(current, _)| (Some(current.page.number), None)).collect();
         self.log_changes(changes).await
+    }
+
+    /// Removes a page that is in the recycle bin, with its history.
+    pub async fn purge_page(&mut self, number: i64) -> Result<bool> {
+        self.run(
+            "DELETE FROM pages WHERE site_id = $1 AND number = $2 AND deleted_at IS NOT NULL",
+            values![number],
+        )
+        .await
     }
 }

@@ -1,4 +1,4 @@
-//! A site's settings and plugin switches. A missing row means the default.
+//! A site's settings. A missing row means the default.
 
 use crate::transaction::values;
 use crate::{Db, Result, Tx};
@@ -8,22 +8,12 @@ impl Db {
     pub async fn settings(&mut self) -> Result<Vec<(String, String)>> {
         self.all("SELECT name, value FROM settings WHERE site_id = $1", values![]).await
     }
-
-    pub async fn plugin_switches(&mut self) -> Result<Vec<(String, i64)>> {
-        self.all("SELECT plugin, enabled FROM plugin_switches WHERE site_id = $1", values![]).await
-    }
 }
 
 impl Tx {
     pub async fn set_setting(&mut self, name: &str, value: &str) -> Result<()> {
         let sql = "INSERT INTO settings (site_id, name, value) VALUES ($1, $2, $3) \
-            ON CONFLICT (site_id, name) DO UPDATE SET value = excluded.value";
+                   ON CONFLICT (site_id, name) DO UPDATE SET value = excluded.value";
         self.run(sql, values![name, value]).await.map(drop)
-    }
-
-    pub async fn switch_plugin(&mut self, plugin: &str, enabled: bool) -> Result<()> {
-        let sql = "INSERT INTO plugin_switches (site_id, plugin, enabled) VALUES ($1, $2, $3) \
-            ON CONFLICT (site_id, plugin) DO UPDATE SET enabled = excluded.enabled";
-        self.run(sql, values![plugin, i64::from(enabled)]).await.map(drop)
     }
 }

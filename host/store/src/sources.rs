@@ -13,17 +13,36 @@ row!(SourceRow {
     link_prefix: String,
 });
 
-row!(SourceFileRow {
+row!(#[derive(Default)] SourceFileRow {
     source_id: String,
     file: String,
     hash: String,
+    locale: String,
+    place: String,
+    path: String,
     page_number: Option<i64>,
-    asset_path: Option<String>,
+    gone: i64,
+    base_version: Option<String>,
+    base_text: Option<Vec<u8>>,
+    conflict: Option<Vec<u8>>,
 });
 
 impl Db {
     pub async fn sources(&mut self) -> Result<Vec<SourceRow>> {
         self.all("SELECT * FROM sources WHERE site_id = $1", values![]).await
+    }
+
+    pub async fn source_file(&mut self, source: &str, file: &str) -> Result<Option<SourceFileRow>> {
+        let sql = "SELECT * FROM source_files WHERE site_id = $1 AND source_id = $2 AND file = $3";
+        self.first(sql, values![source, file]).await
+    }
+
+    pub async fn conflicts(&mut self) -> Result<Vec<SourceFileRow>> {
+        self.all(
+            "SELECT * FROM source_files WHERE site_id = $1 AND conflict IS NOT NULL",
+            values![],
+        )
+        .await
     }
 
     pub async fn source_files(&mut self, source: &str) -> Result<Vec<SourceFileRow>> {
@@ -39,7 +58,18 @@ impl Tx {
         self.log_changes([(None, None)]).await
     }
 
-    pub async fn put_source_files(&mut self, files: &[SourceFileRow]) -> Result<()> {
-        self.upsert("source_files", "source_id, file", files).await
+    /// Forgets some of a source's files, writes others, and logs the change.
+    pub async fn put_source_files(
+        &mut self,
+        forgotten: &[SourceFileRow],
+        files: &[SourceFileRow],
+    ) -> Result<()> {
+        for row in forgotten {
+            let sql =
+                "DELETE FROM source_files WHERE site_id = $1 AND source_id = $2 AND file = $3";
+            self.run(sql, values![&row.source_id, &row.file]).await?;
+        }
+        self.upsert("source_files", "source_id, file", files).await?;
+        self.log_changes((forgotten.len() + files.len() > 0).then_some((None, None))).await
     }
 }

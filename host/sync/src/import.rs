@@ -1,20 +1,39 @@
 //! One import, from the walk to the report.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use wikicell_wiki::{Admin, Import, Locator, Source, path};
+use wikicell_wiki::{Admin, Arrival, Import, KnownFile, Locator, Source, path};
 
+use crate::folder::Folder;
 use crate::layout::{self, Placed};
-use crate::reading::{Folder, Reading};
-use crate::walk::{self, Kind};
-use crate::{Error, Note, Options, Report, Result, blocking, link_prefix, source};
+use crate::reading::{Reader, Reading};
+use crate::walk::{self, File, Kind};
+use crate::{Error, Note, Options, Report, Result, blocking, link_prefix, renames, source};
 
 /// One transaction takes this many files or bytes, so that memory is flat and others can write.
 const BATCH_FILES: usize = 256;
 const BATCH_BYTES: u64 = 2 << 20;
+
+/// A folder's files at one moment.
+pub(crate) struct Survey {
+    pub folder: Arc<Folder>,
+    pub files: Vec<File>,
+    pub report: Report,
+}
+
+impl Survey {
+    pub async fn of(folder: &Path) -> Result<Self> {
+        let given = folder.to_owned();
+        let walked = blocking(move || {
+            let (folder, mut report) = (Folder::open(&given)?, Report::default());
+            Ok(Self { files: walk::walk(&folder, &mut report)?, folder: folder.into(), report })
+        });
+        walked.await.map_err(|cause| Error::Folder { folder: folder.to_owned(), cause })
+    }
+}
 
 /// `progress` is told how many files are done, and how many there are.
 pub async fn import(
@@ -23,27 +42,50 @@ pub async fn import(
     options: &Options,
     progress: impl Fn(usize, usize),
 ) -> Result<Report> {
-    let given = folder.to_owned();
-    let walked = blocking(move || {
-        let (folder, mut report) = (Folder::open(&given)?, Report::default());
-        Ok((walk::walk(&folder.root, &folder.path, &mut report)?, Arc::new(folder), report))
-    });
-    let (files, folder, mut report) =
-        walked.await.map_err(|cause| Error::Folder { folder: folder.to_owned(), cause })?;
-    let mut source = source::settle(admin, &folder.path, &files, options, &mut report).await?;
-    let mut import = admin.import(&source).await?;
-    let is_first = import.is_first();
-    let placed: Arc<[Placed]> = layout::place(files, &source, &import, &mut report).into();
-    for page in placed.iter().filter(|each| each.file.kind == Kind::Page) {
-        *report.locales.entry(page.locale.clone()).or_default() += 1;
-    }
-    add_locales(admin, &source, &report).await?;
+    import_survey(admin, Survey::of(folder).await?, Vec::new(), options, progress).await
+}
 
-    let mut run = Run { import: &mut import, report: &mut report, root_links: HashSet::new() };
+/// A file that looks as it does in `trusted` is taken to be unchanged.
+pub(crate) async fn import_survey(
+    admin: &Admin,
+    survey: Survey,
+    trusted: Vec<File>,
+    options: &Options,
+    progress: impl Fn(usize, usize),
+) -> Result<Report> {
+    let Survey { folder, files, mut report } = survey;
+    let mut source = source::settle(admin, &folder.path, &files, options, &mut report).await?;
+    let mut run = Run { import: admin.import(&source).await?, report, root_links: HashSet::new() };
+    let mut known = run.import.known_files();
+    let is_first = known.is_empty();
+    let mut placed = layout::place(files, &source, &mut known, &mut run.report);
+    for page in placed.iter().filter(|each| each.file.kind == Kind::Page) {
+        *run.report.locales.entry(page.placement.locale.clone()).or_default() += 1;
+    }
+    add_locales(admin, &source, &run.report).await?;
+    let is_emptied = run.report.locales.is_empty()
+        && known.values().any(|file| !file.is_gone && !file.placement.locale.is_empty());
+    if placed.is_empty() || is_emptied {
+        let kept = if is_first { "" } else { " No page was deleted for that." };
+        run.report.advice.push(format!("The folder holds no .md, .markdown or .mdx files.{kept}"));
+    } else {
+        run.take_missing(known, &mut placed, &folder).await?;
+    }
+    layout::settle_claims(&mut placed);
+    // What moves goes first, so that a new file finds the path free.
+    placed.sort_by_key(|each| each.known.is_none());
+
+    let placed: Arc<[Placed]> = placed.into();
+    let reader = Arc::new(Reader {
+        folder: folder.clone(),
+        secrets: admin.secrets(),
+        trusted,
+        history: OnceLock::new(),
+    });
     let read_from = |start: usize| {
-        let (folder, placed) = (folder.clone(), placed.clone());
+        let (reader, placed) = (reader.clone(), placed.clone());
         tokio::spawn(blocking(move || {
-            batch(&placed[start..]).par_iter().map(|each| folder.read(each)).collect::<Vec<_>>()
+            batch(&placed[start..]).par_iter().map(|each| reader.read(each)).collect::<Vec<_>>()
         }))
     };
     let (mut done, mut next) = (0, read_from(0));
@@ -60,18 +102,26 @@ pub async fn import(
     progress(done, placed.len());
 
     if is_first && let Some(prefix) = link_prefix::find(&run.root_links, &placed, &source) {
-        report.advice.push(format!(
+        run.report.advice.push(format!(
             "Most root links start with /{prefix}/, which is dropped in resolving them."
         ));
         source.link_prefix = prefix;
-        import.put_source(&source).await?;
+        run.import.put_source(&source).await?;
     }
-    if placed.is_empty() {
-        report.advice.push("The folder holds no .md, .markdown or .mdx files.".to_owned());
-    } else {
+    if !placed.is_empty() {
         name_site(admin, &folder.path).await?;
     }
-    Ok(report)
+    let conflicts =
+        admin.conflicts().await?.into_iter().filter(|conflict| conflict.folder == source.folder);
+    run.report.conflicts = conflicts
+        .map(|conflict| {
+            Note::new(
+                &conflict.file,
+                format!("{} was {} in the wiki", conflict.page, conflict.in_wiki),
+            )
+        })
+        .collect();
+    Ok(run.report)
 }
 
 fn batch(files: &[Placed]) -> &[Placed] {
@@ -79,54 +129,77 @@ fn batch(files: &[Placed]) -> &[Placed] {
         *sum += each.file.size;
         Some(*sum - each.file.size)
     });
-    &files[..bytes_before.take(BATCH_FILES).take_while(|bytes| *bytes < BATCH_BYTES).count()]
+    let is_known = |each: &Placed| each.known.is_some();
+    let count = bytes_before.take(BATCH_FILES).take_while(|bytes| *bytes < BATCH_BYTES).count();
+    // A path is free only once the batch that gave it up is written.
+    files[..count].chunk_by(|one, next| is_known(one) == is_known(next)).next().unwrap_or_default()
 }
 
-struct Run<'a> {
-    import: &'a mut Import,
-    report: &'a mut Report,
+struct Run {
+    import: Import,
+    report: Report,
     root_links: HashSet<String>,
 }
 
-impl Run<'_> {
+impl Run {
+    /// Of the known files that the walk did not find, some were renamed and some deleted.
+    async fn take_missing(
+        &mut self,
+        unseen: HashMap<String, KnownFile>,
+        placed: &mut [Placed],
+        folder: &Folder,
+    ) -> Result<()> {
+        // Where the file system ignores case, a file whose name changed only in that is still there.
+        let new_names: HashSet<String> = placed
+            .iter()
+            .filter(|each| each.known.is_none())
+            .map(|each| each.file.name.to_lowercase())
+            .collect();
+        let is_missing = |file: &KnownFile| {
+            !file.is_gone
+                && (folder.lacks(&file.name) || new_names.contains(&file.name.to_lowercase()))
+        };
+        let mut missing: Vec<KnownFile> = unseen.into_values().filter(is_missing).collect();
+        missing.sort_by(|one, other| one.name.cmp(&other.name));
+        for deleted in
+            renames::pair(placed, missing, folder, &self.import).await?.chunks(BATCH_FILES)
+        {
+            for name in self.import.remove(deleted, |name| folder.lacks(name)).await? {
+                self.report.counts(&name).deleted += 1;
+            }
+        }
+        Ok(())
+    }
+
     async fn write(
         &mut self,
         files: &[Placed],
         readings: Vec<std::io::Result<Reading>>,
     ) -> Result<()> {
-        let (mut pages, mut assets) = (Vec::new(), Vec::new());
+        let (mut pages, mut assets) = ((Vec::new(), Vec::new()), (Vec::new(), Vec::new()));
         for (placed, reading) in files.iter().zip(readings) {
-            let report = &mut *self.report;
-            let counts =
-                if placed.file.kind == Kind::Page { &mut report.pages } else { &mut report.assets };
-            match (&reading, &placed.known_hash) {
-                (Err(error), _) => report.failed.push(Note::new(&placed.file.name, error)),
-                (Ok(Reading::Unchanged), _) => counts.unchanged += 1,
-                (Ok(_), Some(_)) => counts.updated += 1,
-                (Ok(_), None) => counts.created += 1,
-            }
             match reading {
                 Ok(Reading::Page(page)) => {
                     let text = &page.body.text;
-                    report.drafts += usize::from(text.is_draft());
-                    report.notes.extend(
-                        text.problem().map(|why| {
-                            Note::new(&page.file, format!("it is a draft, because {why}"))
-                        }),
-                    );
+                    self.report.drafts += usize::from(text.is_draft());
+                    let note = |why| Note::new(&page.file, format!("it is a draft, because {why}"));
+                    self.report.notes.extend(text.problem().map(note));
                     self.root_links.extend(text.root_links().map(str::to_owned));
-                    pages.push(*page);
+                    pages.extend([(placed, *page)]);
                 }
-                Ok(Reading::Asset(asset)) => assets.push(asset),
-                Ok(Reading::Unchanged) | Err(_) => {}
+                Ok(Reading::Asset(asset)) => assets.extend([(placed, *asset)]),
+                Ok(Reading::Unchanged) => self.report.count(placed, Arrival::Unchanged),
+                Err(error) => self.report.failed.push(Note::new(&placed.file.name, error)),
             }
         }
-        if !pages.is_empty() {
-            self.import.put_pages(pages).await?;
+        let mut arrivals = Vec::new();
+        if !pages.1.is_empty() {
+            arrivals.extend(pages.0.into_iter().zip(self.import.put_pages(pages.1).await?));
         }
-        if !assets.is_empty() {
-            self.import.put_assets(assets).await?;
+        if !assets.1.is_empty() {
+            arrivals.extend(assets.0.into_iter().zip(self.import.put_assets(assets.1).await?));
         }
+        arrivals.into_iter().for_each(|(placed, arrival)| self.report.count(placed, arrival));
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! Gives each file its locale and path, the same way every time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use wikicell_wiki::{Import, Source, path};
+use wikicell_wiki::{KnownFile, Placement, Source, path};
 
 use crate::walk::{File, Kind};
 use crate::{Note, Report};
@@ -10,73 +10,76 @@ use crate::{Note, Report};
 #[derive(Debug)]
 pub(crate) struct Placed {
     pub file: File,
-    /// Empty for an asset.
-    pub locale: String,
-    /// Where the file lies in the wiki's tree, extension and all.
-    pub place: String,
-    pub path: String,
-    /// What it was when it was last imported.
-    pub known_hash: Option<String>,
+    pub placement: Placement,
+    /// The path that it would have if no other file wanted that.
+    pub first_choice: String,
+    /// What it was when it was last imported, under this name or another.
+    pub known: Option<KnownFile>,
 }
 
+impl Placed {
+    /// Whether it needs a path: it is new or renamed, or the folder's locales have changed.
+    pub fn needs_path(&self) -> bool {
+        let Placement { locale, place, .. } = &self.placement;
+        self.known.as_ref().is_none_or(|known| {
+            known.is_gone || (&known.placement.locale, &known.placement.place) != (locale, place)
+        })
+    }
+}
+
+/// Takes each file's entry out of `known`.
 pub(crate) fn place(
     files: Vec<File>,
     source: &Source,
-    import: &Import,
+    known: &mut HashMap<String, KnownFile>,
     report: &mut Report,
 ) -> Vec<Placed> {
     let mut placed = Vec::new();
     for file in files {
-        let wished = wish(file, source, import);
-        if wished.place.len() > path::LONGEST_PATH {
+        let (placement, known) =
+            (placement(&file.name, file.kind, source), known.remove(&file.name));
+        if placement.place.len() > path::LONGEST_PATH {
             report.failed.push(Note::new(
-                &wished.file.name,
+                &file.name,
                 format!("its path is longer than {} bytes", path::LONGEST_PATH),
             ));
         } else {
-            placed.push(wished);
+            placed.push(Placed { first_choice: placement.path.clone(), file, placement, known });
         }
-    }
-    let mut new: Vec<&mut Placed> =
-        placed.iter_mut().filter(|each| each.known_hash.is_none()).collect();
-    new.sort_by_cached_key(|each| claim(&each.file.name));
-    let mut claimed = HashSet::new();
-    let mut takes = |locale: &str, path: &str| {
-        let is_taken =
-            if locale.is_empty() { import.has_asset(path) } else { import.has_page(locale, path) };
-        !is_taken && claimed.insert((locale.to_owned(), path.to_owned()))
-    };
-    // Every first choice is served before any second one, which could be another file's first.
-    new.retain(|each| !takes(&each.locale, &each.path));
-    for loser in new {
-        let path = alternatives(loser)
-            .find(|path| takes(&loser.locale, path))
-            .expect("numbers do not run out");
-        report.notes.push(Note::new(
-            &loser.file.name,
-            format!("{} is taken, so it is at {path}", loser.path),
-        ));
-        loser.path = path;
     }
     placed
 }
 
-fn wish(file: File, source: &Source, import: &Import) -> Placed {
-    let in_locale = file.name.split_once('/').map(|(top, rest)| (path::fold_locale(top), rest));
+pub(crate) fn placement(name: &str, kind: Kind, source: &Source) -> Placement {
+    let in_locale = name.split_once('/').map(|(top, rest)| (path::fold_locale(top), rest));
     let (locale, name) = match in_locale.filter(|(top, _)| source.locale_folders.contains(top)) {
-        _ if file.kind == Kind::Asset => (String::new(), &*file.name),
+        _ if kind == Kind::Asset => (String::new(), name),
         Some(in_locale) => in_locale,
-        None => (source.locale.clone(), &*file.name),
+        None => (source.locale.clone(), name),
     };
     let place = path::join(&source.mount, &path::normalise(name));
-    let path =
-        if file.kind == Kind::Page { path::of_file(&place) } else { path::unreserved(&place) };
-    Placed {
-        known_hash: import.known_hash(&file.name).map(str::to_owned),
-        file,
-        locale,
-        place,
-        path,
+    let path = if kind == Kind::Page { path::of_file(&place) } else { path::unreserved(&place) };
+    Placement { locale, place, path }
+}
+
+/// Gives other paths to the files that want the same one.
+pub(crate) fn settle_claims(placed: &mut [Placed]) {
+    let (mut new, old): (Vec<_>, Vec<_>) = placed.iter_mut().partition(|each| each.needs_path());
+    let held = old.into_iter().filter_map(|each| each.known.as_ref());
+    let mut claimed: HashSet<_> =
+        held.map(|known| (known.placement.locale.clone(), known.placement.path.clone())).collect();
+    let mut takes = |locale: &str, path: &str| claimed.insert((locale.to_owned(), path.to_owned()));
+    new.sort_by_cached_key(|each| claim(&each.file.name));
+    // Every first choice is served before any second one, which could be another file's first.
+    new.retain(|each| !takes(&each.placement.locale, &each.placement.path));
+    for Placed { placement, .. } in new {
+        if let Some(stem) = path::page_stem(&placement.place) {
+            placement.path = path::unreserved(stem);
+        }
+        placement.path = placement
+            .numbered_paths()
+            .find(|path| takes(&placement.locale, path))
+            .expect("numbers do not run out");
     }
 }
 
@@ -89,24 +92,4 @@ fn claim(file: &str) -> impl Ord + use<> {
         path::unreserved(&path::normalise(file)) != file,
         file.to_owned(),
     )
-}
-
-fn alternatives(loser: &Placed) -> impl Iterator<Item = String> + use<> {
-    let (stem, extension) = match loser.file.kind {
-        Kind::Page => {
-            (path::unreserved(path::page_stem(&loser.place).unwrap_or_default()), String::new())
-        }
-        Kind::Asset => loser
-            .path
-            .rsplit_once('.')
-            .map(|(stem, end)| (stem.to_owned(), format!(".{end}")))
-            .unwrap_or_default(),
-    };
-    (1..).map(move |number| {
-        if number == 1 {
-            format!("{stem}{extension}")
-        } else {
-            format!("{stem}-{number}{extension}")
-        }
-    })
 }

@@ -10,7 +10,7 @@ const MOST_SEGMENTS: usize = 3;
 
 /// The prefix without which most of `links` reach a file that they do not reach with it.
 pub(crate) fn find(links: &HashSet<String>, files: &[Placed], source: &Source) -> Option<String> {
-    let paths: HashSet<&str> = files.iter().map(|file| &*file.path).collect();
+    let paths: HashSet<&str> = files.iter().map(|file| &*file.placement.path).collect();
     let exists = |rest: &str| paths.contains(&*path::of_file(&path::join(&source.mount, rest)));
     let mut votes = BTreeMap::<String, usize>::new();
     for link in links {

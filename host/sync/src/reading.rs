@@ -1,100 +1,77 @@
 //! Reads and parses the files that are new or changed.
 
 use std::collections::HashMap;
-use std::io::{self, Read};
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::io;
+use std::sync::{Arc, OnceLock};
 
-use cap_std::fs::Dir;
-use sha2::{Digest, Sha256};
-use wikicell_wiki::{
-    Incoming, IncomingAsset, IncomingPage, MAX_ASSET_BYTES, MAX_PAGE_BYTES, PageFile, path,
-};
+use wikicell_wiki::{Incoming, IncomingPage, PageFile, Secrets, hash_file, path};
 
 use crate::dates;
+use crate::folder::Folder;
 use crate::layout::Placed;
-use crate::walk::Kind;
+use crate::walk::{File, Kind};
 
 pub(crate) enum Reading {
     Unchanged,
     Page(Box<Incoming<IncomingPage>>),
-    Asset(Incoming<IncomingAsset>),
+    Asset(Box<Incoming<Vec<u8>>>),
 }
 
-pub(crate) struct Folder {
-    pub root: Dir,
-    pub path: PathBuf,
-    /// Read when a page first needs it.
-    history: OnceLock<HashMap<String, (i64, i64)>>,
+pub(crate) struct Reader {
+    pub folder: Arc<Folder>,
+    pub secrets: Arc<Secrets>,
+    /// The files as an earlier import saw them, by name. One that looks the same is not read.
+    pub trusted: Vec<File>,
+    /// Read when a new page first needs it.
+    pub history: OnceLock<HashMap<String, (i64, i64)>>,
 }
 
-impl Folder {
-    pub fn open(path: &std::path::Path) -> io::Result<Self> {
-        let path = path.canonicalize()?;
-        Ok(Self {
-            root: Dir::open_ambient_dir(&path, cap_std::ambient_authority())?,
-            path,
-            history: OnceLock::new(),
-        })
-    }
-
+impl Reader {
     pub fn read(&self, placed: &Placed) -> io::Result<Reading> {
-        let Placed { file, locale, place, path, known_hash } = placed;
-        let bytes = self.bytes(
-            &file.name,
-            if file.kind == Kind::Page { MAX_PAGE_BYTES } else { MAX_ASSET_BYTES },
-        )?;
-        let hash = hex::encode(Sha256::digest(&bytes));
-        if known_hash.as_ref() == Some(&hash) {
+        let Placed { file, placement, known, .. } = placed;
+        let stays = known.as_ref().filter(|known| known.name == file.name && !placed.needs_path());
+        let before = self.trusted.binary_search_by(|before| before.name.cmp(&file.name));
+        if stays.is_some() && before.is_ok_and(|at| self.trusted[at] == *file) {
             return Ok(Reading::Unchanged);
         }
-        let (name, path, modified) = (file.name.clone(), path.clone(), file.modified);
+        let bytes = self.folder.read(&file.name)?;
+        let hash = hash_file(&bytes);
+        if stays.is_some_and(|known| known.hash == hash) {
+            return Ok(Reading::Unchanged);
+        }
+        let (name, known, placement, modified) =
+            (file.name.clone(), known.clone(), placement.clone(), file.modified);
         if file.kind == Kind::Asset {
-            let media_type = mime_guess::from_path(&name).first_or_octet_stream().to_string();
-            let body = IncomingAsset { media_type, content: bytes };
-            return Ok(Reading::Asset(Incoming {
+            let (created_at, updated_at) = (modified, modified);
+            return Ok(Reading::Asset(Box::new(Incoming {
                 file: name,
                 hash,
-                path,
-                created_at: modified,
-                updated_at: modified,
-                body,
-            }));
+                known,
+                placement,
+                created_at,
+                updated_at,
+                body: bytes,
+            })));
         }
         let text = str::from_utf8(&bytes).map_err(|error| {
             let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
             io::Error::other(format!("it is not UTF-8 text (line {line}); save it as UTF-8"))
         })?;
-        let text = PageFile::parse(text);
-        let history =
-            (!text.is_dated()).then(|| self.history.get_or_init(|| dates::from_git(&self.path)));
+        let text = PageFile::parse(text, &self.secrets);
+        let history = (known.is_none() && !text.is_dated())
+            .then(|| self.history.get_or_init(|| dates::from_git(&self.folder.path)));
         let (created_at, updated_at) =
             history.and_then(|history| history.get(&name).copied()).unwrap_or((modified, modified));
-        let body = IncomingPage {
-            locale: locale.clone(),
-            place: place.clone(),
-            name: title_from_name(placed),
-            text,
-        };
+        let body = IncomingPage { name: title_from_name(placed), text };
         Ok(Reading::Page(Box::new(Incoming {
             file: name,
             hash,
-            path,
+            known,
+            placement,
             created_at,
             updated_at,
             body,
         })))
-    }
-
-    fn bytes(&self, name: &str, limit: usize) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.root.open(name)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        match bytes.len() > limit {
-            true => {
-                Err(io::Error::other(format!("it is larger than the limit of {} MB", limit >> 20)))
-            }
-            false => Ok(bytes),
-        }
     }
 }
 
@@ -103,7 +80,7 @@ fn title_from_name(placed: &Placed) -> String {
     let (folder, name) = path::split(&placed.file.name);
     let stem = path::page_stem(name).unwrap_or(name);
     let title = match path::INDEX_NAMES.contains(&&*stem.to_lowercase()) {
-        true if placed.path == path::HOME || folder.is_empty() => "Home",
+        true if placed.placement.path == path::HOME || folder.is_empty() => "Home",
         true => path::split(folder).1,
         false => stem,
     };

@@ -1,8 +1,11 @@
-//! What an import did, with every file accounted for.
+//! What an import or an export did, with every file accounted for.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use wikicell_wiki::{Arrival, path};
+
+use crate::layout::Placed;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +22,8 @@ pub struct Report {
     pub advice: Vec<String>,
     /// Files that arrived, but not quite as their author may expect.
     pub notes: Vec<Note>,
+    /// Files whose changes wait for `conflicts resolve`, from this import or an earlier one.
+    pub conflicts: Vec<Note>,
     /// Files and folders that were left out on purpose.
     pub skipped: Vec<Note>,
     /// Files that could not be read.
@@ -29,6 +34,10 @@ pub struct Report {
 pub struct Counts {
     pub created: usize,
     pub updated: usize,
+    /// Changed on both sides.
+    pub merged: usize,
+    pub moved: usize,
+    pub deleted: usize,
     pub unchanged: usize,
 }
 
@@ -41,5 +50,36 @@ pub struct Note {
 impl Note {
     pub(crate) fn new(file: &str, message: impl ToString) -> Self {
         Self { file: file.to_owned(), message: message.to_string() }
+    }
+}
+
+impl Counts {
+    pub fn changes(&self) -> usize {
+        self.created + self.updated + self.merged + self.moved + self.deleted
+    }
+}
+
+impl Report {
+    pub(crate) fn counts(&mut self, file: &str) -> &mut Counts {
+        if path::page_stem(file).is_some() { &mut self.pages } else { &mut self.assets }
+    }
+
+    pub(crate) fn count(&mut self, placed: &Placed, arrival: Arrival) {
+        let (name, first_choice) = (&placed.file.name, &placed.first_choice);
+        if let Arrival::Created(path) | Arrival::Moved(path) = &arrival
+            && path != first_choice
+        {
+            self.notes
+                .push(Note::new(name, format!("{first_choice} is taken, so it is at {path}")));
+        }
+        let counts = self.counts(name);
+        match arrival {
+            Arrival::Created(_) => counts.created += 1,
+            Arrival::Moved(_) => counts.moved += 1,
+            Arrival::Updated => counts.updated += 1,
+            Arrival::Merged => counts.merged += 1,
+            Arrival::Unchanged => counts.unchanged += 1,
+            Arrival::Conflict => {}
+        }
     }
 }

@@ -130,10 +130,11 @@ async fn earlier(
         return Ok(None);
     };
     // The same files, and nothing left where they were: the folder has moved.
-    let known = admin.files_of(&other).await?;
+    let mut known = admin.files_of(&other).await?;
+    known.retain(|known| !known.is_gone);
     let still_here = known
         .iter()
-        .filter(|name| files.binary_search_by(|file| file.name.cmp(name)).is_ok())
+        .filter(|known| files.binary_search_by(|file| file.name.cmp(&known.name)).is_ok())
         .count();
     if known.is_empty() {
         return Ok(None);

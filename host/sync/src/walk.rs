@@ -1,12 +1,14 @@
 //! Lists the pages and assets in a folder. It never leaves the folder and never writes.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
 use cap_std::fs::{Dir, DirEntry};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use wikicell_wiki::path;
 
+use crate::folder::Folder;
+use crate::ignores::{self, gitignore, is_ignored};
 use crate::{Note, Report};
 
 /// Images and documents. Configuration and code are left out: they are where secrets live.
@@ -22,7 +24,7 @@ pub(crate) enum Kind {
     Asset,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct File {
     /// From the folder's root, with slashes.
     pub name: String,
@@ -31,10 +33,13 @@ pub(crate) struct File {
     pub modified: i64,
 }
 
-/// The files, by name. `folder` is where `root` lies.
-pub(crate) fn walk(root: &Dir, folder: &Path, report: &mut Report) -> io::Result<Vec<File>> {
+/// The files, by name.
+pub(crate) fn walk(
+    Folder { root, path: folder }: &Folder,
+    report: &mut Report,
+) -> io::Result<Vec<File>> {
     let mut walker =
-        Walker { root, folder, ignores: inherited_ignores(folder), files: Vec::new(), report };
+        Walker { root, folder, ignores: ignores::inherited(folder), files: Vec::new(), report };
     walker.visit("", false)?;
     walker.files.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(walker.files)
@@ -154,39 +159,4 @@ fn is_hidden(name: &str) -> bool {
 
 fn is_root(path: &Path) -> bool {
     path.components().all(|part| part == Component::CurDir)
-}
-
-fn is_ignored(ignores: &[Gitignore], path: &Path, is_folder: bool) -> bool {
-    let verdicts = ignores.iter().rev().map(|rules| rules.matched(path, is_folder));
-    verdicts
-        .into_iter()
-        .find(|verdict| !verdict.is_none())
-        .is_some_and(|verdict| verdict.is_ignore())
-}
-
-fn gitignore(folder: &Path, rules: &[u8]) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(rules).trim_start_matches('\u{feff}').lines() {
-        // git passes over a pattern that it cannot read, too.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
-}
-
-/// The rules of the repository that `folder` is part of. One that ignores `folder` has no say in it.
-fn inherited_ignores(folder: &Path) -> Vec<Gitignore> {
-    let Some(depth) = folder.ancestors().position(|ancestor| ancestor.join(".git").exists()) else {
-        return Vec::new();
-    };
-    let chain: Vec<PathBuf> = folder.ancestors().take(depth + 1).map(Path::to_owned).collect();
-    let mut ignores = Vec::new();
-    for pair in chain.windows(2).rev() {
-        let (child, parent) = (&pair[0], &pair[1]);
-        ignores
-            .push(gitignore(parent, &std::fs::read(parent.join(".gitignore")).unwrap_or_default()));
-        if is_ignored(&ignores, child, true) {
-            return Vec::new();
-        }
-    }
-    ignores
 }

@@ -53,7 +53,7 @@ impl Catalog {
         numbers.into_iter().flatten().filter_map(|number| self.page(*number))
     }
 
-    fn insert(&mut self, page: Page) {
+    pub fn insert(&mut self, page: Arc<Page>) {
         let number = page.number;
         self.by_id.insert(page.id.clone(), number);
         self.by_path.entry(page.path.clone()).or_default().push(number);
@@ -64,10 +64,10 @@ impl Catalog {
             self.by_name.entry(name).or_default().push(number);
         }
         self.pages.resize(self.pages.len().max(number as usize + 1), None);
-        self.pages[number as usize] = Some(Arc::new(page));
+        self.pages[number as usize] = Some(page);
     }
 
-    fn remove(&mut self, number: u32) -> Option<Arc<Page>> {
+    pub fn remove(&mut self, number: u32) -> Option<Arc<Page>> {
         let page = self.pages.get_mut(number as usize)?.take()?;
         let empties = |numbers: Option<&mut Vec<u32>>| {
             numbers.is_some_and(|numbers| {
@@ -137,7 +137,7 @@ async fn apply(site: &Site, span: Span, changes: &[ChangeRow]) -> Result<()> {
         if before.get(&page.number).is_some_and(|before| !before.has_readers_of(&page)) {
             catalog.readers_changed_at = span.until;
         }
-        catalog.insert(page);
+        catalog.insert(page.into());
     }
     changes
         .iter()
@@ -157,7 +157,7 @@ async fn reload(site: &Site, counters: Counters) -> Result<()> {
     let mut catalog = Catalog { position, readers_changed_at: position, ..Catalog::default() };
     for first in (0..counters.page_count).step_by(PAGES_PER_QUERY as usize) {
         for row in db.pages(first..first + PAGES_PER_QUERY).await? {
-            catalog.insert(Page::new(row, &site.shared.secrets)?);
+            catalog.insert(Page::new(row, &site.shared.secrets)?.into());
         }
     }
     db.assets().await?.into_iter().for_each(|asset| catalog.insert_asset(asset));

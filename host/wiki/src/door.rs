@@ -1,5 +1,6 @@
 //! The one way to a site's pages: a handle bound to that site and to one actor.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -7,6 +8,7 @@ use wikicell_store::Counters;
 
 use crate::access::{AccessState, Actor};
 use crate::ids::{TOKEN_PREFIX, hash_token};
+use crate::plugins::Plugin;
 use crate::site::Site;
 use crate::{Code, Reader, Result, Scope, Seen, Settings, path, time};
 
@@ -15,7 +17,7 @@ const LAST_USE_PRECISION: i64 = 5 * 60 * 1000;
 
 /// A site as it stood when a request arrived, before the caller is known.
 pub struct Entrance {
-    site: Arc<Site>,
+    pub(crate) site: Arc<Site>,
     origin: String,
     counters: Counters,
     access: Arc<AccessState>,
@@ -51,8 +53,27 @@ impl Entrance {
                 .is_ok_and(|origin| self.site.shared.addresses.is_own(&self.site.host, &origin))
     }
 
-    /// Lets an agent in, by its token or, without one, as a guest.
-    pub async fn admit_agent(&self, token: Option<&str>) -> Result<Result<Door, Rejection>> {
+    /// Lets an agent in, by its `Authorization` header or, without one, as a guest.
+    pub async fn admit_agent(
+        &self,
+        authorization: Option<&str>,
+        address: IpAddr,
+    ) -> Result<Result<Door, Rejection>> {
+        let bearer = |header| {
+            str::split_once(header, ' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        };
+        let admitted = self
+            .admit_token(
+                authorization.map(|header| bearer(header).map_or("", |(_, token)| token.trim())),
+            )
+            .await?;
+        if let (Err(rejection), Some(_)) = (&admitted, authorization) {
+            self.audit_refusal("refused.credential", address, &rejection.to_string());
+        }
+        Ok(admitted)
+    }
+
+    async fn admit_token(&self, token: Option<&str>) -> Result<Result<Door, Rejection>> {
         let actor = match token {
             None if !self.settings().allow_anonymous => return Ok(Err(Rejection::NoToken)),
             None => self.access.guest.get_or_init(|| Arc::new(Actor::guest(&self.access))).clone(),
@@ -77,6 +98,7 @@ impl Entrance {
             access: self.access.clone(),
             actor,
             origin: self.origin.as_str().into(),
+            plugin: None,
         })
     }
 
@@ -114,6 +136,8 @@ pub struct Door {
     pub(crate) access: Arc<AccessState>,
     pub(crate) actor: Arc<Actor>,
     origin: Arc<str>,
+    /// The plugin that acts through this door.
+    pub(crate) plugin: Option<Arc<str>>,
 }
 
 impl Door {
@@ -146,6 +170,20 @@ impl Door {
     /// For text that reaches an agent from anywhere but a page.
     pub fn scrub(&self, text: &str) -> String {
         self.site.shared.secrets.scrub(text).into_owned()
+    }
+
+    /// The same door, confined as the plugin is. History and the audit log name it.
+    pub(crate) fn for_plugin(&self, plugin: &Plugin) -> Self {
+        Self {
+            plugin: Some(plugin.name().into()),
+            actor: self.actor.within(plugin),
+            ..self.clone()
+        }
+    }
+
+    /// For working out what is true of pages whoever asks. Nothing read through it is handed on.
+    pub(crate) fn all_seeing(&self) -> Self {
+        Self { actor: Arc::new(Actor::operator()), ..self.clone() }
     }
 
     pub fn reader(&self) -> Result<Reader<'_>> {

@@ -40,9 +40,12 @@ pub enum Code {
     Forbidden,
     Invalid,
     Exists,
+    Stale,
     NoMatch,
     Ambiguous,
     Locked,
+    Hidden,
+    Busy,
     TooLarge,
     PluginFailed,
 }
@@ -78,4 +81,9 @@ impl Refusal {
         let details = (!self.details.is_empty()).then(|| Value::Object(self.details).to_string());
         (self.code.into(), self.message, details)
     }
+}
+
+/// A caller's own words, cut short enough to repeat in an error.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", &text[..text.floor_char_boundary(80)])
 }

@@ -10,8 +10,11 @@ mod buckets;
 mod catalog;
 mod door;
 mod error;
+mod folders;
+pub mod icons;
 mod ids;
 mod indexer;
+mod journal;
 mod page;
 pub mod path;
 pub mod plugins;
@@ -26,20 +29,23 @@ mod write;
 
 pub use access::{Matcher, Permission, Rule, Scope, Scopes, SitePermission};
 pub use address::Addresses;
-pub use admin::{Account, Admin, Group, GroupRule, NewToken, Token};
+pub use admin::{
+    Account, Admin, AuditEntry, Group, GroupRule, LogLine, NewToken, Review, Token, ToolReview,
+};
 pub use buckets::Buckets;
 pub use door::{Door, Entrance, Rejection};
-pub use error::{Code, Error, Refusal, Result};
+pub use error::{Code, Error, Refusal, Result, quoted};
+pub use folders::{
+    Arrival, Conflict, Export, Import, Incoming, IncomingPage, KnownFile, Outgoing, Placement,
+    Resolution, Source, Standing, hash_file,
+};
 pub use read::{
-    Child, Filter, Hit, Listing, Locator, Opened, Order, PageLink, PropertyUse, Reader, Seen,
-    Window,
+    Asset, AssetEntry, Child, Filter, Hit, Listing, Locator, Opened, Order, PageLink, PropertyUse,
+    Reader, Seen, Version, Window,
 };
 pub use secrets::Secrets;
 pub use settings::Settings;
 pub use text::{Format, Section, Text};
 pub use wiki::{Config, DATABASE_FILE, INDEX_FOLDER, Wiki};
 pub use wikicell_markdown::LinkKind;
-pub use write::{
-    Import, Incoming, IncomingAsset, IncomingPage, MAX_ASSET_BYTES, MAX_PAGE_BYTES, PageFile,
-    Source,
-};
+pub use write::{Binned, Change, MAX_ASSET_BYTES, MAX_PAGE_BYTES, Moved, PageFile, Written};

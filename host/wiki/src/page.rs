@@ -6,6 +6,7 @@ use wikicell_store::CurrentPage;
 use crate::access::Target;
 use crate::{Result, Secrets, path};
 
+#[derive(Clone)]
 pub(crate) struct Page {
     pub number: u32,
     pub id: String,
@@ -27,6 +28,7 @@ pub(crate) struct Page {
     pub redirect: Option<String>,
     pub is_searchable: bool,
     pub is_draft: bool,
+    pub is_binned: bool,
     pub password_hash: Option<String>,
     pub source_id: Option<String>,
     /// Where its file lay in the tree; empty without one.
@@ -61,6 +63,7 @@ impl Page {
             properties: properties.to_string(),
             redirect,
             is_draft: version.draft != 0,
+            is_binned: page.deleted_at.is_some(),
             password_hash: page.password_hash,
             source_id: page.source_id,
             place: page.place,
@@ -69,6 +72,11 @@ impl Page {
             created_at: page.created_at,
             updated_at: version.created_at,
         })
+    }
+
+    /// As the audit log and commands name it.
+    pub fn address(&self) -> String {
+        path::join(&self.locale, &self.path)
     }
 
     pub fn target(&self) -> Target<'_> {

@@ -124,6 +124,31 @@ pub(crate) fn encode(path: &str) -> String {
     encoded
 }
 
+/// The path that a new page or asset gets when it is asked for as `written`.
+pub(crate) fn checked(written: &str) -> Result<String> {
+    /// File systems take 255 bytes, and an export adds to the name.
+    const LONGEST_SEGMENT: usize = 200;
+    let path = normalise(written);
+    let is_unfit = |segment: &str| {
+        segment.starts_with('.') || segment == "node_modules" || segment.len() > LONGEST_SEGMENT
+    };
+    let fault = if path.is_empty() {
+        "is empty"
+    } else if path.starts_with('_') {
+        "starts with _, which is kept for the server"
+    } else if written.contains("://")
+        || written.contains(['\\', '#', '?'])
+        || written.split('/').any(|segment| segment.trim() == "..")
+    {
+        "must be plain, such as ops/keys: no URL, and no .., \\, # or ?"
+    } else if path.len() > LONGEST_PATH - 100 || path.split('/').any(is_unfit) {
+        "has a part that starts with a dot, is node_modules, or is too long (200 bytes, 900 in all)"
+    } else {
+        return Ok(path);
+    };
+    Code::Invalid.refuse(format!("The path {fault}. Choose another."))
+}
+
 pub fn locale(tag: &str) -> Result<String> {
     let locale = fold_locale(tag);
     let mut parts = locale.split('-');

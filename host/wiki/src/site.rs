@@ -11,6 +11,8 @@ use crate::Result;
 use crate::access::AccessState;
 use crate::catalog::{self, Catalog};
 use crate::indexer::Indexer;
+use crate::journal::Journal;
+use crate::page::Page;
 use crate::wiki::Shared;
 
 pub(crate) struct Site {
@@ -19,6 +21,7 @@ pub(crate) struct Site {
     pub shared: Arc<Shared>,
     pub catalog: RwLock<Catalog>,
     pub indexer: Indexer,
+    pub journal: Journal,
     /// Writers of this process queue here, so that they do not each hold a connection.
     pub write_turn: Mutex<()>,
     checks_begun: AtomicU64,
@@ -40,6 +43,7 @@ impl Site {
             shared,
             catalog: RwLock::default(),
             indexer: Indexer::default(),
+            journal: Journal::default(),
             write_turn: Mutex::default(),
             checks_begun: AtomicU64::new(0),
             last_check: Mutex::default(),
@@ -65,7 +69,7 @@ impl Site {
         let counters = db.counters().await?;
         let access = match last.take().filter(|check| check.access.counter == counters.access) {
             Some(check) => check.access,
-            None => Arc::new(AccessState::load(&mut db).await?),
+            None => Arc::new(AccessState::load(&mut db, &self.shared.built_in).await?),
         };
         *last = Some(Check { number, counters, access: access.clone() });
         Ok((counters, access))
@@ -83,10 +87,22 @@ impl Site {
         Ok(())
     }
 
+    /// The page with this number, in the recycle bin or outside it.
+    pub async fn any_page(&self, number: i64, db: &mut Db) -> Result<Option<Arc<Page>>> {
+        if let Some(page) = self.catalog.read().page(number as u32) {
+            return Ok(Some(page.clone()));
+        }
+        db.page(number)
+            .await?
+            .map(|row| Page::new(row, &self.shared.secrets).map(Arc::new))
+            .transpose()
+    }
+
     /// Indexes what has changed, so that a search seldom has to wait for that.
     pub async fn follow(self: Arc<Self>) -> Result<()> {
         self.catch_up(self.check().await?.0).await?;
         Indexer::current(&self).await?;
+        self.write_journal(false).await?;
         Indexer::rest(self).await
     }
 }

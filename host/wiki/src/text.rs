@@ -46,6 +46,8 @@ impl Text {
         let content = utf8(row.content)?;
         Ok(match secrets.scrub(&content) {
             Cow::Owned(scrubbed) => Self::parse(scrubbed),
+            // None is stored for a text that held secrets when it was written.
+            Cow::Borrowed(_) if row.outline.is_empty() => Self::parse(content),
             Cow::Borrowed(_) => Self::new(content, serde_json::from_str(&row.outline)?),
         })
     }
@@ -55,7 +57,7 @@ impl Text {
         Self::new(markdown, outline)
     }
 
-    fn new(markdown: String, outline: Vec<Heading>) -> Self {
+    pub(crate) fn new(markdown: String, outline: Vec<Heading>) -> Self {
         let (mut starts, mut from, mut count) = (Vec::with_capacity(outline.len() + 1), 0, 0);
         for start in outline.iter().map(|heading| heading.start).chain([markdown.len()]) {
             count += markdown[from..start].chars().count();
@@ -191,7 +193,13 @@ impl Site {
     }
 }
 
-pub(crate) async fn stored_text(db: &mut wikicell_store::Db, version: &str) -> Result<TextRow> {
+/// A version's front matter and content, as written.
+pub(crate) async fn stored_file(db: &mut wikicell_store::Db, version: &str) -> Result<String> {
+    let text = stored_text(db, version).await?;
+    utf8([text.front_matter, text.content].concat())
+}
+
+async fn stored_text(db: &mut wikicell_store::Db, version: &str) -> Result<TextRow> {
     let found = db.texts(&[version]).await?.pop();
     Ok(found.ok_or_else(|| Error::Damaged(format!("version {version} is missing")))?.1)
 }

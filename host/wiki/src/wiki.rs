@@ -7,9 +7,10 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use wikicell_store::{Location, SiteRow, Store};
 
+use crate::plugins::Plugin;
 use crate::site::Site;
 use crate::text::TextCache;
-use crate::{Addresses, Admin, Code, Entrance, Result, Secrets, admin};
+use crate::{Addresses, Admin, Buckets, Code, Entrance, Result, Secrets, admin};
 
 /// What the wiki keeps in the data folder.
 pub const DATABASE_FILE: &str = "wiki.db";
@@ -21,6 +22,8 @@ pub struct Config {
     pub database_url: Option<String>,
     pub addresses: Addresses,
     pub secrets: Secrets,
+    /// The plugins that ship in the binary.
+    pub built_in: Vec<Plugin>,
 }
 
 /// What all sites share.
@@ -28,8 +31,11 @@ pub(crate) struct Shared {
     pub store: Store,
     pub data_folder: PathBuf,
     pub addresses: Addresses,
-    pub secrets: Secrets,
+    pub secrets: Arc<Secrets>,
+    pub built_in: Vec<Plugin>,
     pub texts: TextCache,
+    /// By account.
+    pub write_limits: Buckets<String>,
 }
 
 #[derive(Clone)]
@@ -42,7 +48,7 @@ pub struct Wiki {
 impl Wiki {
     /// Opens the database. A new one gets its first site.
     pub async fn open(config: Config) -> Result<Self> {
-        let Config { data_folder, database_url, addresses, secrets } = config;
+        let Config { data_folder, database_url, addresses, secrets, built_in } = config;
         let location = match database_url {
             Some(url) => Location::postgres(&url)?,
             None => Location::Sqlite(data_folder.join(DATABASE_FILE)),
@@ -51,7 +57,15 @@ impl Wiki {
         if store.site("").await?.is_none() {
             admin::found_site(&store, "").await?;
         }
-        let shared = Shared { store, data_folder, addresses, secrets, texts: TextCache::new() };
+        let shared = Shared {
+            store,
+            data_folder,
+            addresses,
+            secrets: secrets.into(),
+            built_in,
+            texts: TextCache::new(),
+            write_limits: Buckets::default(),
+        };
         Ok(Self { shared: Arc::new(shared), sites: Arc::default() })
     }
 
@@ -98,7 +112,7 @@ impl Wiki {
         }
     }
 
-    /// Brings every site's search index up to the database. Only a server may call this.
+    /// Brings every site's search index and audit log up to date. Only a server may call this.
     pub async fn index_all(&self) -> Result<()> {
         for row in self.shared.store.sites().await? {
             self.keep(row).follow().await?;
@@ -107,6 +121,12 @@ impl Wiki {
     }
 
     pub async fn close(&self) {
+        let sites = Vec::from_iter(self.sites.read().values().cloned());
+        for site in sites {
+            if let Err(error) = site.write_journal(true).await {
+                tracing::warn!(%error, "the last audit rows were not written");
+            }
+        }
         self.shared.store.close().await;
     }
 

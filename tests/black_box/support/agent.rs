@@ -136,4 +136,52 @@ impl Agent {
         let answer = self.call(tool, arguments);
         super::each(&answer[list], "path").into_iter().map(str::to_owned).collect()
     }
+
+    /// Calls update_page on the page's current version, and may be refused.
+    #[track_caller]
+    pub fn change(&self, path: &str, change: Value) -> Value {
+        self.attempt("update_page", self.on_current(path, change))
+    }
+
+    /// Adds the path, the current version and a reason.
+    #[track_caller]
+    pub fn on_current(&self, path: &str, mut change: Value) -> Value {
+        change["baseVersionId"] = self.page(path)["versionId"].take();
+        (change["path"], change["reason"]) = (path.into(), "Testing".into());
+        change
+    }
+
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) -> Value {
+        self.call("update_page", self.on_current(path, edit(old, new)))
+    }
+
+    #[track_caller]
+    pub fn create(&self, path: &str, content: &str) -> Value {
+        self.call("create_page", new_page(path, content))
+    }
+
+    #[track_caller]
+    pub fn delete(&self, path: &str) -> Value {
+        self.call("delete_page", json!({"path": path, "reason": "Testing"}))
+    }
+
+    #[track_caller]
+    pub fn move_page(&self, path: &str, to: &str) -> Value {
+        self.call("move_page", json!({"path": path, "newPath": to, "reason": "Testing"}))
+    }
+
+    /// The newest first.
+    #[track_caller]
+    pub fn versions(&self, path: &str) -> Vec<Value> {
+        self.call("list_versions", json!({ "path": path }))["versions"].as_array().unwrap().clone()
+    }
+}
+
+pub fn edit(old: &str, new: &str) -> Value {
+    json!({"edits": [{"oldText": old, "newText": new}]})
+}
+
+pub fn new_page(path: &str, content: &str) -> Value {
+    json!({"path": path, "title": "New", "content": content, "reason": "Testing"})
 }

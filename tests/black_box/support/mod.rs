@@ -1,9 +1,11 @@
 mod agent;
+mod component;
 mod database;
 mod server;
 mod wiki;
 
-pub use agent::{Agent, Reply};
+pub use agent::{Agent, Reply, edit, new_page};
+pub use component::{component, manifest};
 use serde_json::Value;
 pub use wiki::Wiki;
 
@@ -27,4 +29,14 @@ pub fn assert_has(text: impl ToString, part: &str) {
 pub fn assert_lacks(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(!text.contains(part), "{part:?} is in: {text}");
+}
+
+/// For what a server does in the background.
+#[track_caller]
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let start = std::time::Instant::now();
+    while !holds() {
+        assert!(start.elapsed().as_secs() < 60, "it never happened that {what}");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
 }

@@ -24,6 +24,15 @@ impl Wiki {
         self.start(self.command(format!("--json serve --listen 127.0.0.1:0 {options}").trim()))
     }
 
+    /// Another server on the same database, with a data folder of its own.
+    pub fn serve_beside(&self) -> Server<'_> {
+        let data = self.root.path().join("beside");
+        std::fs::create_dir_all(&data).unwrap();
+        // SQLite finds its journal beside the file that a link leads to.
+        let _ = std::os::unix::fs::symlink("../data/wiki.db", data.join("wiki.db"));
+        self.serve_with("--data beside")
+    }
+
     /// Waits until the server that `command` starts is ready.
     pub fn start(&self, mut command: Command) -> Server<'_> {
         let mut process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
@@ -46,6 +55,11 @@ impl Server<'_> {
     /// An agent with a new token. `options` start with its owner's name.
     pub fn agent(&self, options: &str) -> Agent {
         Agent::new(&self.address, Some(self.wiki.token(options)))
+    }
+
+    /// An agent whose token may write everything.
+    pub fn writer(&self, options: &str) -> Agent {
+        self.agent(&format!("{options} --scopes mcp:write,pages:write,assets:write"))
     }
 
     pub fn guest(&self) -> Agent {

@@ -1,5 +1,6 @@
 //! A folder of files, a data folder, and the command line.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -105,5 +106,44 @@ impl Wiki {
         let list = self.run("page list");
         let addresses = super::each(&list, "locale").into_iter().zip(super::each(&list, "path"));
         super::sorted(addresses.map(|(locale, path)| format!("{locale}/{path}")).collect())
+    }
+
+    /// With every tool on, and no rate limit.
+    pub fn writable(files: &[(&str, &str)]) -> Self {
+        let wiki = Self::imported(files);
+        wiki.lift_rate_limits();
+        wiki.run("plugin enable assets");
+        wiki.run("plugin enable destructive");
+        wiki
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.file(name)).unwrap()
+    }
+
+    /// Every file under a folder beside `docs`, or that one.
+    pub fn tree(&self, folder: &str) -> BTreeMap<String, String> {
+        let root = self.root.path().join(folder);
+        let (mut files, mut paths) = (BTreeMap::new(), vec![root.clone()]);
+        while let Some(path) = paths.pop() {
+            match path.read_dir() {
+                Ok(entries) => paths.extend(entries.map(|entry| entry.unwrap().path())),
+                Err(_) => {
+                    _ = files.insert(
+                        path.strip_prefix(&root).unwrap().display().to_string(),
+                        std::fs::read_to_string(&path).unwrap(),
+                    )
+                }
+            }
+        }
+        files
+    }
+
+    /// What a fresh export holds in one file.
+    #[track_caller]
+    pub fn exported(&self, name: &str) -> String {
+        self.run("export out");
+        std::fs::read_to_string(self.root.path().join("out").join(name)).unwrap()
     }
 }

@@ -1,8 +1,11 @@
 //! One module per command.
 
+mod audit;
+mod bin;
 mod config;
+mod conflicts;
+mod folder;
 mod group;
-mod import;
 mod page;
 mod plugin;
 mod rule;
@@ -19,10 +22,24 @@ use crate::setup::Setup;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Serve the wiki to agents, after importing FOLDER if one is given
+    /// Serve the wiki to agents, following FOLDER if one is given
     Serve(serve::Serve),
     /// Import a folder of Markdown, or what has changed in it
-    Import(import::Import),
+    Import(folder::Import),
+    /// Write the pages and assets to a folder
+    Export(folder::Export),
+    /// Files that were changed on both sides
+    Conflicts {
+        #[command(subcommand)]
+        command: Option<conflicts::Conflicts>,
+    },
+    /// The recycle bin
+    Bin {
+        #[command(subcommand)]
+        command: Option<bin::Bin>,
+    },
+    /// Who changed what, the newest first
+    Audit(audit::Audit),
     /// List pages, and protect them with a password
     #[command(subcommand)]
     Page(page::Page),
@@ -41,7 +58,7 @@ pub enum Command {
     /// The site's settings
     #[command(subcommand)]
     Config(config::Config),
-    /// Switch groups of tools on and off
+    /// Groups of tools: switch, install, limit and write them
     #[command(subcommand)]
     Plugin(plugin::Plugin),
     /// The sites of this instance
@@ -51,21 +68,29 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, setup: &Setup) -> Result<()> {
-        if let Self::Serve(serve) = self {
-            return serve.run(setup).await;
+        match self {
+            Self::Serve(serve) => return serve.run(setup).await,
+            Self::Plugin(plugin::Plugin::Author(command)) => {
+                return command.run(setup.output()).await;
+            }
+            _ => {}
         }
         let (wiki, output) = (setup.open(Addresses::default()).await?, setup.output());
         let admin = &setup.operator(&wiki).await?;
         let result = match self {
             Self::Serve(_) => unreachable!("it opens the wiki itself"),
             Self::Import(command) => command.run(admin, output).await,
+            Self::Export(command) => command.run(admin, output).await,
+            Self::Conflicts { command } => command.unwrap_or_default().run(admin, output).await,
+            Self::Bin { command } => command.unwrap_or_default().run(admin, output).await,
+            Self::Audit(command) => command.run(admin, output).await,
             Self::Page(command) => command.run(admin, output).await,
             Self::User(command) => command.run(admin, output).await,
             Self::Group(command) => command.run(admin, output).await,
             Self::Rule(command) => command.run(admin, output).await,
             Self::Token(command) => command.run(admin, output).await,
             Self::Config(command) => command.run(admin, output).await,
-            Self::Plugin(command) => command.run(admin, output).await,
+            Self::Plugin(command) => command.run(admin, setup).await,
             Self::Site(command) => command.run(&wiki, output).await,
         };
         wiki.close().await;

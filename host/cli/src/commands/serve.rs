@@ -10,22 +10,21 @@ use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 use wikicell_mcp::Endpoint;
+use wikicell_sandbox::Sandbox;
 use wikicell_wiki::{Addresses, Wiki};
 
-use super::import::Options;
+use super::folder::Options;
 use super::welcome;
-use crate::built_in;
-use crate::server::{self, Ready};
+use crate::server::{self, Ready, Services};
 use crate::setup::Setup;
+use crate::upkeep;
 
-/// How often the index looks for changes by itself. A search never relies on this.
-const FOLLOW_EVERY: Duration = Duration::from_secs(1);
 /// A little over the longest that a call may take.
 const STOP_WAIT: Duration = Duration::from_secs(12);
 
 #[derive(clap::Args)]
 pub struct Serve {
-    /// A folder of Markdown to import first
+    /// A folder of Markdown to import, now and whenever it changes
     folder: Option<PathBuf>,
     /// The address and port to listen on
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
@@ -65,12 +64,15 @@ impl Serve {
         let server = tokio::spawn(server.into_future());
         tracing::info!(%address, "listening");
 
+        let (admin, sandbox) = (setup.operator(&wiki).await?, Arc::new(setup.sandbox()?));
         tokio::select! {
-            started = self.start(setup, &wiki, &ready, address) => started?,
+            started = self.start(setup, &wiki, &sandbox, &ready, address) => started?,
             () = &mut stop => return Ok(()),
         }
         tokio::select! {
-            () = follow(&wiki) => {}
+            () = upkeep::follow_database(&wiki) => {}
+            () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
+            () = upkeep::follow_plugins(&wiki, &sandbox) => {}
             () = stop => tracing::info!("stopping"),
         }
         drop(stop_server);
@@ -88,39 +90,26 @@ impl Serve {
         &self,
         setup: &Setup,
         wiki: &Wiki,
+        sandbox: &Arc<Sandbox>,
         ready: &Ready,
         address: SocketAddr,
     ) -> Result<()> {
-        let plugins = tokio::spawn(built_in::load());
         let admin = setup.operator(wiki).await?;
         if let Some(folder) = &self.folder {
             self.options.import(&admin, folder, setup.output()).await?;
         }
         wiki.index_all().await?;
-        let endpoint =
-            Endpoint::new(wiki.clone(), Arc::new(plugins.await??), self.trusted_proxy.clone());
+        let mcp = Endpoint::new(wiki.clone(), sandbox.clone());
         let url = format!("{}/_mcp", welcome::origin(setup, self.public_url.as_ref(), address));
         let welcome = welcome::message(setup, &admin, &url).await?;
-        let _ = ready.set((wiki.clone(), endpoint));
+        let _ = ready.set(Services {
+            wiki: wiki.clone(),
+            mcp,
+            trusted_proxies: self.trusted_proxy.clone(),
+        });
         tracing::info!(url, "ready");
         eprint!("{welcome}");
         Ok(())
-    }
-}
-
-async fn follow(wiki: &Wiki) {
-    let mut was_failing = false;
-    loop {
-        tokio::time::sleep(FOLLOW_EVERY).await;
-        let result = wiki.index_all().await;
-        match &result {
-            Err(error) if !was_failing => {
-                tracing::error!(%error, "the search index cannot follow the database")
-            }
-            Ok(()) if was_failing => tracing::info!("the search index follows the database again"),
-            _ => {}
-        }
-        was_failing = result.is_err();
     }
 }
 

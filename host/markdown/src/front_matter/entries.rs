@@ -63,17 +63,21 @@ fn toml_to_json(value: toml::Value) -> Value {
 }
 
 /// Where a top-level key's value is written, with the lines that continue it.
-struct Span<'t> {
-    key: &'t str,
-    value: Range<usize>,
+pub(super) struct Span<'t> {
+    pub key: &'t str,
+    /// Of the key's line.
+    pub start: usize,
+    pub value: Range<usize>,
 }
 
-fn spans(inside: &str, format: Format) -> Vec<Span<'_>> {
+pub(super) fn spans(inside: &str, format: Format) -> Vec<Span<'_>> {
     let (mut spans, mut at) = (Vec::<Span>::new(), 0);
     for line in lines(inside) {
         let end = at + line.len();
         match key_of(line, format) {
-            Some((key, value_start)) => spans.push(Span { key, value: at + value_start..end }),
+            Some((key, value_start)) => {
+                spans.push(Span { key, start: at, value: at + value_start..end })
+            }
             None if format == Format::Toml && line.starts_with('[') => {}
             None => spans.last_mut().into_iter().for_each(|span| span.value.end = end),
         }

@@ -78,6 +78,18 @@ impl FrontMatter {
         })
     }
 
+    /// Takes `value` in place of what `key` had.
+    pub(super) fn set(&mut self, key: &str, value: &Value) {
+        match key {
+            "title" => self.title = None,
+            "description" => self.description = None,
+            "tags" => self.tags.clear(),
+            "draft" => self.draft = false,
+            _ => drop(self.properties.shift_remove(key)),
+        }
+        self.take(Entry { key: key.to_owned(), value: Some(value.clone()), written: "" });
+    }
+
     /// Of repeated keys the last wins, except that no repetition drops a tag or ends a draft.
     fn take(&mut self, entry: Entry) {
         match (bare(&entry.key).as_str(), &entry.value) {
@@ -148,7 +160,7 @@ pub fn parse_time(text: &str) -> Option<i64> {
     Some(offset.to_timestamp(time).ok()?.as_millisecond())
 }
 
-fn bare(key: &str) -> String {
+pub(super) fn bare(key: &str) -> String {
     key.replace(['_', '-', ' '], "").to_lowercase()
 }
 

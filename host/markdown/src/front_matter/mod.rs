@@ -2,9 +2,11 @@
 
 mod entries;
 mod fields;
+mod write;
 mod yaml;
 
 pub use fields::{FrontMatter, parse_time};
+pub use write::{is_property_name, join_front_matter, with_field};
 
 use crate::lines::lines;
 
@@ -19,6 +21,8 @@ struct Block<'t> {
     format: Format,
     /// What stands between the fences.
     inside: &'t str,
+    /// Where that starts.
+    start: usize,
     /// Where the content starts; `None` when the closing fence is missing.
     end: Option<usize>,
 }
@@ -37,7 +41,8 @@ impl<'t> Block<'t> {
         let mut at = start;
         for line in lines {
             if closers.contains(&line.trim_end()) {
-                let block = Self { format, inside: &file[start..at], end: Some(at + line.len()) };
+                let block =
+                    Self { format, inside: &file[start..at], start, end: Some(at + line.len()) };
                 return block.holds_keys().then_some(block);
             }
             at += line.len();
@@ -46,7 +51,7 @@ impl<'t> Block<'t> {
             .take_while(|line| !line.trim().is_empty())
             .map(str::len)
             .sum();
-        Some(Self { format, inside: &file[start..start + paragraph], end: None })
+        Some(Self { format, inside: &file[start..start + paragraph], start, end: None })
     }
 
     /// Tells front matter from a page that opens with a horizontal rule.

@@ -1,3 +1,4 @@
 mod analysis;
+mod editing;
 mod front_matter;
 mod properties;

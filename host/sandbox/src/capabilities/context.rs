@@ -1,4 +1,5 @@
 use wasmtime::Result;
+use wikicell_wiki::plugins;
 
 use crate::bindings::wikicell::plugin::context::{Host, Level};
 use crate::state::State;
@@ -23,12 +24,11 @@ impl Host for State {
     }
 
     fn tools(&mut self) -> Result<Vec<String>> {
-        let caller = self.enter()?;
-        Ok(caller
-            .door
-            .tools(&caller.plugins)
-            .map(|(_, tool)| tool.operation.name.clone())
-            .collect())
+        Ok(self.enter()?.door.tools().map(|(_, tool)| tool.operation.name.clone()).collect())
+    }
+
+    fn config(&mut self) -> Result<String> {
+        Ok(self.enter()?.config.clone())
     }
 
     fn result_budget(&mut self) -> Result<u32> {
@@ -37,7 +37,13 @@ impl Host for State {
 
     fn log(&mut self, level: Level, message: String) -> Result<()> {
         self.enter()?;
-        State::log(self, level, &message);
+        let level = match level {
+            Level::Debug => plugins::Level::Debug,
+            Level::Info => plugins::Level::Info,
+            Level::Warn => plugins::Level::Warn,
+            Level::Error => plugins::Level::Error,
+        };
+        self.log.write(level, &message);
         Ok(())
     }
 }

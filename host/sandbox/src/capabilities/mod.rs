@@ -1,10 +1,16 @@
 //! One thin adapter per WIT interface. Each function counts the call, checks that the running tool
 //! declared the capability, and acts through the wiki's door.
 
+mod assets;
+mod change;
 mod context;
+mod destructive;
+mod edit;
+mod history;
 mod page;
 mod pages;
 mod search;
+mod state;
 mod text;
 mod types;
 
@@ -24,5 +30,16 @@ fn answer<T>(result: wikicell_wiki::Result<T>) -> Answer<T> {
             Ok(Err(bindings::Error { code: code.to_owned(), message, details }))
         }
         Err(error) => Err(error.into()),
+    }
+}
+
+/// For a value that the guest gets a handle of, which can spend a budget.
+fn answer_with<T, U>(
+    result: wikicell_wiki::Result<T>,
+    hand_over: impl FnOnce(T) -> wasmtime::Result<U>,
+) -> Answer<U> {
+    match answer(result)? {
+        Ok(value) => hand_over(value).map(Ok),
+        Err(refusal) => Ok(Err(refusal)),
     }
 }

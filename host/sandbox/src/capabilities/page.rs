@@ -6,7 +6,7 @@ use wikicell_wiki::plugins::Capability;
 use wikicell_wiki::{Opened, time};
 
 use super::types::{page_list, row};
-use super::{Answer, OpenText, answer};
+use super::{Answer, OpenText, answer, answer_with};
 use crate::bindings::wikicell::plugin::pages::{HostPage, PageList, PageRow, Window};
 use crate::state::State;
 
@@ -87,11 +87,8 @@ impl HostPage for State {
     async fn text(&mut self, page: Page) -> Answer<Resource<OpenText>> {
         let page = self.handle(&page)?.page.clone();
         let caller = self.current_caller()?;
-        let text = async { caller.reader(Capability::Pages)?.text(&page).await };
-        match answer(text.await)? {
-            Ok(text) => self.open_text(text, page.format()).map(Ok),
-            Err(refusal) => Ok(Err(refusal)),
-        }
+        let text = async { caller.door.reader()?.text(&page).await };
+        answer_with(text.await, |text| self.open_text(text, page.format()))
     }
 
     fn drop(&mut self, page: Page) -> Result<()> {

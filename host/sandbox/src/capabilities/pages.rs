@@ -3,7 +3,7 @@ use wikicell_wiki::plugins::Capability;
 use wikicell_wiki::{Door, Filter, Opened, Reader};
 
 use super::types::{locator, page_list, row};
-use super::{Answer, answer};
+use super::{Answer, answer, answer_with};
 use crate::bindings::wikicell::plugin::pages::{
     Child, ChildList, Host, Link, LinkList, Order, PageList, PageRef, Property, PropertyList,
     TagList, Tally, Window,
@@ -25,13 +25,9 @@ impl State {
 
 impl Host for State {
     fn open(&mut self, page: PageRef) -> Answer<Resource<Opened>> {
-        let opened = answer(
-            self.enter()?.reader(Capability::Pages).and_then(|reader| reader.open(&locator(&page))),
-        )?;
-        match opened {
-            Ok(opened) => self.new_handle(opened).map(Ok),
-            Err(refusal) => Ok(Err(refusal)),
-        }
+        let opened =
+            self.enter()?.reader(Capability::Pages).and_then(|reader| reader.open(&locator(&page)));
+        answer_with(opened, |opened| self.new_handle(opened))
     }
 
     fn list_pages(

@@ -14,14 +14,14 @@ use crate::state::State;
 impl Host for State {}
 
 impl State {
-    /// The filter, once the words that are about to go into it are paid for.
-    fn filter<'w>(
+    /// What a builder's handle stands for, once the words that are to go into it are paid for.
+    pub(super) fn paid<'w, T: 'static>(
         &mut self,
-        filter: &Resource<Filter>,
+        builder: &Resource<T>,
         words: impl IntoIterator<Item = &'w String>,
-    ) -> Result<&mut Filter> {
+    ) -> Result<&mut T> {
         self.hold(words.into_iter().map(|word| size_of::<String>() + word.len()).sum())?;
-        self.handle(filter)
+        self.handle(builder)
     }
 }
 
@@ -32,23 +32,23 @@ impl HostFilter for State {
     }
 
     fn under(&mut self, filter: Resource<Filter>, path: String) -> Result<()> {
-        self.filter(&filter, [&path]).map(|filter| filter.under(&path))
+        self.paid(&filter, [&path]).map(|filter| filter.under(&path))
     }
 
     fn all_tags(&mut self, filter: Resource<Filter>, tags: Vec<String>) -> Result<()> {
-        self.filter(&filter, &tags).map(|filter| filter.all_tags(&tags))
+        self.paid(&filter, &tags).map(|filter| filter.all_tags(&tags))
     }
 
     fn any_tags(&mut self, filter: Resource<Filter>, tags: Vec<String>) -> Result<()> {
-        self.filter(&filter, &tags).map(|filter| filter.any_tags(&tags))
+        self.paid(&filter, &tags).map(|filter| filter.any_tags(&tags))
     }
 
     fn property(&mut self, filter: Resource<Filter>, name: String, value: String) -> Result<()> {
-        self.filter(&filter, [&name, &value]).map(|filter| filter.property(&name, &value))
+        self.paid(&filter, [&name, &value]).map(|filter| filter.property(&name, &value))
     }
 
     fn locales(&mut self, filter: Resource<Filter>, locales: Vec<String>) -> Result<()> {
-        self.filter(&filter, &locales).map(|filter| filter.locales(&locales))
+        self.paid(&filter, &locales).map(|filter| filter.locales(&locales))
     }
 
     fn updated_since(&mut self, filter: Resource<Filter>, time: String) -> Answer<()> {

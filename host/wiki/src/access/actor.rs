@@ -1,5 +1,6 @@
 //! Someone who acts on a site, with all that bounds them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
@@ -7,19 +8,28 @@ use parking_lot::Mutex;
 use wikicell_search::Reach;
 use wikicell_store::TokenRow;
 
-use super::{AccessState, GUESTS, Permissions, RuleSet, Scope, Scopes, SitePermission, Target};
+use super::{
+    AccessState, GUESTS, Permission, Permissions, RuleSet, Scope, Scopes, SitePermission, Target,
+};
+use crate::plugins::{Plugin, PluginSettings};
 use crate::{Result, path};
 
 pub(crate) struct Actor {
     pub name: String,
     pub account_id: Option<String>,
-    pub token: Option<TokenUse>,
+    pub token: Option<Arc<TokenUse>>,
     pub scopes: Scopes,
     pub may_use_mcp: bool,
+    /// What history says of how their changes were made.
+    pub via: &'static str,
     /// `None` for an administrator, who passes every rule.
     rules: Option<RuleSet>,
-    /// The prefixes that a token is confined to; none means the whole site.
+    /// The prefixes that they are confined to, the empty one being the whole site.
     paths: Vec<String>,
+    /// The same for their writes.
+    write_paths: Vec<String>,
+    /// The same actor within each confined plugin, by its name.
+    in_plugins: Mutex<HashMap<String, Arc<Actor>>>,
     /// What search may show of each page, with the catalog position that it was worked out at.
     pub reach: Mutex<Option<(i64, Arc<[Reach]>)>>,
 }
@@ -40,8 +50,11 @@ impl Actor {
             token: None,
             scopes: Scopes::all(),
             may_use_mcp: false,
+            via: "cli",
             rules: None,
-            paths: Vec::new(),
+            paths: prefixes(Vec::new()),
+            write_paths: prefixes(Vec::new()),
+            in_plugins: Mutex::default(),
             reach: Mutex::default(),
         }
     }
@@ -52,6 +65,7 @@ impl Actor {
             scopes: Scope::reading(),
             // `mcp.allowAnonymous` is what lets guests in.
             may_use_mcp: true,
+            via: "mcp",
             rules: Some(RuleSet::new(state.rules(&[GUESTS.to_owned()]))),
             ..Self::operator()
         }
@@ -71,24 +85,82 @@ impl Actor {
             scopes: Scope::effective(scopes.into_iter().collect(), is_administrator),
             may_use_mcp: permissions.contains(SitePermission::UseMcp),
             rules: (!is_administrator).then(|| RuleSet::new(state.rules(groups))),
-            paths: serde_json::from_str(&token.paths)?,
+            via: "mcp",
+            paths: prefixes(serde_json::from_str(&token.paths)?),
+            write_paths: prefixes(serde_json::from_str(&token.write_paths)?),
+            in_plugins: Mutex::default(),
             reach: Mutex::default(),
-            token: Some(TokenUse {
+            token: Some(Arc::new(TokenUse {
                 id: token.id,
                 name: token.name,
                 expires_at: token.expires_at,
                 last_used_at: token.last_used_at.unwrap_or(0).into(),
-            }),
+            })),
         }))
     }
 
     /// What the person may do at `target`; nothing outside the token's confinement.
     pub fn permissions(&self, target: Target) -> Permissions {
-        if !self.paths.is_empty()
-            && !self.paths.iter().any(|prefix| path::is_under(target.path, prefix))
-        {
+        if !confines(&self.paths, target.path) {
             return Permissions::empty();
         }
         self.rules.as_ref().map_or(Permissions::all(), |rules| rules.permissions(target))
     }
+
+    /// Whether the person may do `permission` at `target`, and the token may write there.
+    pub fn may_change(&self, permission: Permission, target: Target) -> bool {
+        confines(&self.write_paths, target.path) && self.permissions(target).contains(permission)
+    }
+
+    /// Whether a rule says no, which is more than that none says yes.
+    pub fn denies(&self, permission: Permission, target: Target) -> bool {
+        let is_denied = |rules: &RuleSet| {
+            !rules.decide(target).1.is_disjoint(permission | Permission::ReadPages)
+        };
+        self.rules.as_ref().is_some_and(is_denied)
+    }
+
+    pub fn sees_everything(&self) -> bool {
+        self.rules.is_none() && confines(&self.paths, "")
+    }
+
+    pub fn within(self: &Arc<Self>, plugin: &Plugin) -> Arc<Self> {
+        let PluginSettings { paths, write_paths, .. } = &plugin.settings;
+        if paths.is_empty() && write_paths.is_empty() {
+            return self.clone();
+        }
+        let confined = || Self {
+            name: self.name.clone(),
+            account_id: self.account_id.clone(),
+            token: self.token.clone(),
+            rules: self.rules.clone(),
+            paths: overlap(&self.paths, &prefixes(paths.clone())),
+            write_paths: overlap(&self.write_paths, &prefixes(write_paths.clone())),
+            in_plugins: Mutex::default(),
+            reach: Mutex::default(),
+            ..**self
+        };
+        self.in_plugins
+            .lock()
+            .entry(plugin.name().to_owned())
+            .or_insert_with(|| confined().into())
+            .clone()
+    }
+}
+
+/// A token or a plugin that names none has the whole site.
+fn prefixes(named: Vec<String>) -> Vec<String> {
+    if named.is_empty() { vec![String::new()] } else { named }
+}
+
+fn confines(prefixes: &[String], path: &str) -> bool {
+    prefixes.iter().any(|prefix| path::is_under(path, prefix))
+}
+
+fn overlap(one: &[String], other: &[String]) -> Vec<String> {
+    one.iter()
+        .chain(other)
+        .filter(|prefix| confines(one, prefix) && confines(other, prefix))
+        .cloned()
+        .collect()
 }

@@ -93,7 +93,7 @@ impl Rule {
 }
 
 /// The rules of all of one person's groups.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct RuleSet(Vec<(Rule, Permissions)>);
 
 impl RuleSet {
@@ -107,7 +107,8 @@ impl RuleSet {
         Self(rules.into_iter().map(with_set).collect())
     }
 
-    pub fn permissions(&self, target: Target) -> Permissions {
+    /// What the deciding rules allow, and what they deny.
+    pub fn decide(&self, target: Target) -> (Permissions, Permissions) {
         let (mut granted, mut decided) = (Permissions::empty(), Permissions::empty());
         for (rule, permissions) in self.0.iter().filter(|(rule, _)| rule.matches(target)) {
             if rule.allows {
@@ -115,6 +116,11 @@ impl RuleSet {
             }
             decided |= *permissions;
         }
+        (granted, decided - granted)
+    }
+
+    pub fn permissions(&self, target: Target) -> Permissions {
+        let (granted, _) = self.decide(target);
         match (granted.contains(Permission::ReadPages), granted.contains(Permission::ReadSource)) {
             (false, _) => Permissions::empty(),
             (true, false) => granted - Permission::CHANGING,

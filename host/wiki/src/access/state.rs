@@ -8,6 +8,8 @@ use quick_cache::sync::Cache;
 use wikicell_store::{AccountRow, Db};
 
 use super::{Actor, Rule, SitePermission};
+use crate::admin::SERVING;
+use crate::plugins::Plugin;
 use crate::{Result, Settings};
 
 pub(crate) const GUESTS: &str = "guests";
@@ -23,7 +25,7 @@ pub(crate) struct GroupState {
 pub(crate) struct AccessState {
     pub counter: i64,
     pub settings: Settings,
-    pub plugin_switches: HashMap<String, bool>,
+    pub plugins: Vec<Plugin>,
     pub groups: HashMap<String, GroupState>,
     /// By id, each with the names of its groups.
     pub accounts: HashMap<String, (AccountRow, Vec<String>)>,
@@ -33,11 +35,11 @@ pub(crate) struct AccessState {
 }
 
 impl AccessState {
-    pub async fn load(db: &mut Db) -> Result<Self> {
+    pub async fn load(db: &mut Db, built_in: &[Plugin]) -> Result<Self> {
         let mut counter = db.counters().await?.access;
         // Rows from both sides of a change could grant what neither side does.
         loop {
-            let state = Self::read(db, counter).await?;
+            let state = Self::read(db, counter, built_in).await?;
             counter = db.counters().await?.access;
             if counter == state.counter {
                 return Ok(state);
@@ -45,7 +47,7 @@ impl AccessState {
         }
     }
 
-    async fn read(db: &mut Db, counter: i64) -> Result<Self> {
+    async fn read(db: &mut Db, counter: i64, built_in: &[Plugin]) -> Result<Self> {
         let mut groups = HashMap::<String, GroupState>::new();
         for group in db.groups().await? {
             let permissions: Vec<SitePermission> = serde_json::from_str(&group.permissions)?;
@@ -61,11 +63,11 @@ impl AccessState {
         for (account, group) in db.memberships().await? {
             accounts.entry(account).and_modify(|(_, groups)| groups.push(group));
         }
-        let switches = db.plugin_switches().await?.into_iter();
+
         Ok(Self {
             counter,
             settings: Settings::from_rows(db.settings().await?)?,
-            plugin_switches: switches.map(|(plugin, enabled)| (plugin, enabled != 0)).collect(),
+            plugins: plugins(db, built_in).await?,
             groups,
             accounts,
             token_actors: Cache::new(MOST_CACHED_TOKENS),
@@ -85,4 +87,19 @@ impl AccessState {
         let groups = groups.iter().filter_map(|name| self.groups.get(name));
         groups.flat_map(|group| &group.rules).map(|(_, rule)| rule.clone())
     }
+}
+
+async fn plugins(db: &mut Db, built_in: &[Plugin]) -> Result<Vec<Plugin>> {
+    let (mut plugins, mut releases) = (built_in.to_vec(), db.plugin_releases().await?);
+    releases.sort_by(|one, other| one.plugin.cmp(&other.plugin));
+    for release in releases.iter().filter(|release| release.standing == SERVING) {
+        plugins.push(Plugin::installed(release)?);
+    }
+    for row in db.plugin_settings().await? {
+        if let Some(plugin) = plugins.iter_mut().find(|plugin| plugin.name() == row.plugin) {
+            plugin.settings = serde_json::from_str(&row.settings)?;
+            plugin.is_on = plugin.settings.enabled.unwrap_or(plugin.is_on);
+        }
+    }
+    Ok(plugins)
 }

@@ -1,9 +1,9 @@
-//! Settings and plugin switches.
+//! Settings.
 
 use serde_json::{Map, Value, json};
 
 use super::Admin;
-use crate::plugins::Plugin;
+
 use crate::{Result, Settings};
 
 impl Admin {
@@ -27,21 +27,5 @@ impl Admin {
         change.tx.set_setting(key, &value.to_string()).await?;
         change.commit("config.set", key, json!({ "value": value })).await?;
         Ok(value)
-    }
-
-    pub async fn has_on(&self, plugin: &Plugin) -> Result<bool> {
-        Ok(self.state().await?.has_on(plugin))
-    }
-
-    pub async fn switch(&self, plugin: &Plugin, on: bool) -> Result<()> {
-        let mut change = self.change().await?;
-        change.tx.switch_plugin(&plugin.manifest.name, on).await?;
-        change
-            .commit(
-                if on { "plugin.enable" } else { "plugin.disable" },
-                &plugin.manifest.name,
-                json!({}),
-            )
-            .await
     }
 }

@@ -1,27 +1,36 @@
-//! Running a site: its people, rules, tokens, settings and plugin switches.
+//! Running a site: its people, rules, tokens, settings and plugins.
 //!
 //! Every change here raises the site's access counter, and so applies to the very next request.
 
+mod audit;
 mod config;
 mod founding;
 mod groups;
+mod installing;
 mod people;
+mod plugins;
+mod review;
 mod rules;
 mod tokens;
 
 use std::sync::Arc;
 
+pub use audit::AuditEntry;
 pub(crate) use founding::found_site;
 pub use groups::Group;
+pub(crate) use installing::SERVING;
 pub use people::Account;
+pub use plugins::LogLine;
+pub use review::{Review, ToolReview};
 pub use rules::GroupRule;
 use serde_json::Value;
 pub use tokens::{NewToken, Token};
-use wikicell_store::{AuditRow, Tx};
+use wikicell_store::Tx;
 
 use crate::access::{AccessState, Actor};
+use crate::journal::audit_row;
 use crate::site::Site;
-use crate::{Code, Door, Entrance, Result, time};
+use crate::{Code, Door, Entrance, Result};
 
 const LONGEST_NAME: usize = 100;
 
@@ -53,18 +62,14 @@ impl Admin {
 
     async fn change(&self) -> Result<Change> {
         let mut tx = self.site.shared.store.write(self.site.id).await?;
-        let state = AccessState::load(&mut tx).await?;
+        let state = AccessState::load(&mut tx, &self.site.shared.built_in).await?;
         Ok(Change { tx, state, actor: self.actor.name.clone() })
     }
 }
 
 impl Change {
     async fn commit(mut self, action: &str, subject: &str, details: Value) -> Result<()> {
-        let (action, subject, details) =
-            (action.to_owned(), subject.to_owned(), details.to_string());
-        self.tx
-            .audit(&[AuditRow { at: time::now(), actor: self.actor, action, subject, details }])
-            .await?;
+        self.tx.audit(&[audit_row(&self.actor, action, subject, details)]).await?;
         self.tx.counters.access += 1;
         Ok(self.tx.commit().await?)
     }

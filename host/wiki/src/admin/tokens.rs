@@ -72,15 +72,7 @@ impl Admin {
         if !LIFETIME_DAYS.contains(&new.days) {
             return Code::Invalid.refuse("A token lives between 7 days and 3 years.");
         }
-        let (paths, write_paths) =
-            (self.checked_paths(&new.paths).await?, self.checked_paths(&new.write_paths).await?);
-        let is_outside = |write: &&String| {
-            !paths.is_empty() && !paths.iter().any(|read| path::is_under(write, read))
-        };
-        if let Some(outside) = write_paths.iter().find(is_outside) {
-            return Code::Invalid
-                .refuse(format!("The write path {outside:?} lies outside the token's paths."));
-        }
+        let (paths, write_paths) = self.checked_confinement(&new.paths, &new.write_paths).await?;
         let mut change = self.change().await?;
         let (account, groups) = change.state.account_named(&new.user)?;
         if account.disabled != 0 {
@@ -130,14 +122,31 @@ impl Admin {
         change.commit("token.revoke", id, json!({})).await
     }
 
+    pub(super) async fn checked_confinement(
+        &self,
+        paths: &[String],
+        write_paths: &[String],
+    ) -> Result<(Vec<String>, Vec<String>)> {
+        let (paths, write_paths) =
+            (self.checked_paths(paths).await?, self.checked_paths(write_paths).await?);
+        let is_outside = |write: &&String| {
+            !paths.is_empty() && !paths.iter().any(|read| path::is_under(write, read))
+        };
+        match write_paths.iter().find(is_outside) {
+            Some(outside) => Code::Invalid.refuse(format!(
+                "The write path {outside:?} lies outside the paths that may be read."
+            )),
+            None => Ok((paths, write_paths)),
+        }
+    }
+
     async fn checked_paths(&self, written: &[String]) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         for path in written {
             // An unset variable in a script must not make a token for the whole site.
             if path.trim().is_empty() {
-                return Code::Invalid.refuse(
-                    "A token's path is empty. Leave it out, or give / for the whole site.",
-                );
+                return Code::Invalid
+                    .refuse("A path is empty. Leave it out, or give / for the whole site.");
             }
             paths.push(self.checked_path(path).await?);
         }

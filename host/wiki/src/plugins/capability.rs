@@ -61,4 +61,26 @@ impl Capability {
             _ => None,
         }
     }
+
+    /// What it lets a tool do, as the caller.
+    pub fn in_plain_words(self) -> &'static str {
+        match self {
+            Self::Search => "search pages",
+            Self::Pages => "read and list pages",
+            Self::History => "read pages' old versions",
+            Self::Edit => "create and change pages",
+            Self::Destructive => "move and delete pages",
+            Self::Assets => "read files",
+            Self::AssetsWrite => "upload files",
+            Self::Glossary => "read the glossary",
+            Self::GlossaryWrite => "change the glossary",
+            Self::Comments => "read comments",
+            Self::CommentsWrite => "post comments",
+            Self::Releases => "read releases",
+            Self::ReleasesWrite => "make releases and add to them",
+            Self::Suggest => "suggest edits for review",
+            Self::Publish => "publish releases",
+            Self::State => "keep private notes between calls",
+        }
+    }
 }

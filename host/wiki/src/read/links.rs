@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wikicell_markdown::{Link, LinkKind};
-use wikicell_store::LinkRow;
+use wikicell_store::{Db, LinkRow};
 
 use super::resolver::Resolved;
 use super::{Listing, Reader, Seen, Window};
@@ -71,13 +71,7 @@ impl Reader<'_> {
     /// The pages that link to `page` or include it, by path.
     pub async fn backlinks(&self, page: &Seen, window: Window) -> Result<Listing<Seen>> {
         self.door.require_feature("backlinks")?;
-        let mut rows = Vec::new();
-        {
-            let mut db = self.door.site.db().await?;
-            for name in self.names_in_links(page) {
-                rows.extend(db.links_named(&name).await?);
-            }
-        }
+        let rows = self.links_naming(page, &mut self.door.site.db().await?).await?;
         let (view, mut sources) = (self.door.view(), BTreeMap::new());
         for row in rows {
             let from = view
@@ -91,6 +85,15 @@ impl Reader<'_> {
             }
         }
         Ok(window.of(sources.into_values()))
+    }
+
+    /// The links, on any page, that may lead to `page`.
+    pub(crate) async fn links_naming(&self, page: &Seen, db: &mut Db) -> Result<Vec<LinkRow>> {
+        let mut rows = Vec::new();
+        for name in self.names_in_links(page) {
+            rows.extend(db.links_named(&name).await?);
+        }
+        Ok(rows)
     }
 
     /// What the last segment of a link to `page` can be.
@@ -115,7 +118,7 @@ impl Reader<'_> {
     }
 }
 
-fn link_of(row: LinkRow) -> Link {
+pub(crate) fn link_of(row: LinkRow) -> Link {
     let kind = row.kind.parse().unwrap_or(LinkKind::Url);
     Link { kind, target: row.target, label: row.label }
 }

@@ -1,6 +1,8 @@
 //! Reading as one actor. What they may not see leaves no trace in any answer.
 
+mod assets;
 mod filter;
+mod history;
 mod links;
 mod list;
 mod open;
@@ -10,14 +12,18 @@ mod seen;
 mod tree;
 mod view;
 
+pub use assets::{Asset, AssetEntry};
 pub use filter::Filter;
+pub use history::Version;
 pub use links::PageLink;
+pub(crate) use links::link_of;
 pub use list::{Order, PropertyUse};
 pub use open::{Locator, Opened};
-pub(crate) use resolver::link_name;
+pub(crate) use resolver::{Href, Resolved, decode, link_name};
 pub use search::Hit;
 pub use seen::Seen;
 pub use tree::Child;
+pub(crate) use view::View;
 
 use crate::Door;
 

@@ -104,10 +104,7 @@ impl Reader<'_> {
     /// The page's text, in the format that this actor may have it.
     pub async fn text(&self, page: &Seen) -> Result<Arc<Text>> {
         let site = &self.door.site;
-        if page.is_locked() {
-            return Code::Locked
-                .refuse("The page is protected by a password, which only a person can enter.");
-        }
+        page.require_unlocked()?;
         if let Some(text) = site.cached_text(page.version_id(), page.format()) {
             return Ok(text);
         }

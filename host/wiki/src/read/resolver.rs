@@ -10,7 +10,6 @@ use wikicell_markdown::{Link, LinkKind};
 
 use super::Seen;
 use super::view::View;
-use crate::access::{Permission, Target};
 use crate::page::Page;
 use crate::path::{self, HOME};
 
@@ -44,7 +43,7 @@ impl<'a> Href<'a> {
         Self { path, fragment, absolute }
     }
 
-    fn of_link(kind: LinkKind, target: &'a str) -> Self {
+    pub fn of_link(kind: LinkKind, target: &'a str) -> Self {
         match kind {
             // A page's name may hold `:`, `?` and `%`.
             LinkKind::Wiki if !target.contains("://") => {
@@ -123,8 +122,7 @@ impl View<'_> {
     /// A root link means the root of the folder that the page came from, before that of the wiki.
     fn at_source_root(&self, written: &str, from: &Page) -> Option<Resolved> {
         let whole = path::normalise(written);
-        let source =
-            self.catalog.sources.iter().find(|source| Some(&source.id) == from.source_id.as_ref());
+        let source = self.catalog.source_of(from);
         let in_source = source.and_then(|source| {
             let readings = [
                 Some((None, &*whole)),
@@ -226,9 +224,7 @@ impl View<'_> {
             Some(path::join(&source.mount, &path::join(locale, path::below(name, &source.mount)?)))
         });
         let is_readable = |path: &String| {
-            let target = Target { locale, path, tags: &[] };
-            self.catalog.assets.contains_key(path)
-                && self.door.actor.permissions(target).contains(Permission::ReadAssets)
+            self.catalog.assets.contains_key(path) && self.door.may_read_asset(path)
         };
         in_locale_folder.chain([path::unreserved(name)]).find(is_readable).map(Resolved::Asset)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::access::{Actor, Permission, Permissions};
 use crate::page::Page;
 use crate::text::Format;
+use crate::{Code, Result};
 
 #[derive(Clone)]
 pub struct Seen {
@@ -98,6 +99,14 @@ impl Seen {
             Format::Source
         } else {
             Format::Rendered
+        }
+    }
+
+    pub(crate) fn require_unlocked(&self) -> Result<()> {
+        match self.is_locked() {
+            true => Code::Locked
+                .refuse("The page is protected by a password, which only a person can enter."),
+            false => Ok(()),
         }
     }
 

@@ -12,12 +12,43 @@ use crate::page::Page;
 /// It holds a lock, so it cannot be kept across an `await`.
 pub(crate) struct View<'d> {
     pub door: &'d Door,
-    pub catalog: RwLockReadGuard<'d, Catalog>,
+    pub catalog: Held<'d>,
+}
+
+pub(crate) enum Held<'d> {
+    Locked(RwLockReadGuard<'d, Catalog>),
+    /// Under a lock that the caller holds.
+    Lent(&'d Catalog),
+}
+
+impl std::ops::Deref for Held<'_> {
+    type Target = Catalog;
+
+    fn deref(&self) -> &Catalog {
+        match self {
+            Self::Locked(catalog) => catalog,
+            Self::Lent(catalog) => catalog,
+        }
+    }
 }
 
 impl Door {
     pub(crate) fn view(&self) -> View<'_> {
-        View { door: self, catalog: self.site.catalog.read() }
+        View { door: self, catalog: Held::Locked(self.site.catalog.read()) }
+    }
+
+    /// Looks at the wiki as it would be with `page` in place of its present state. No one else does.
+    pub(crate) fn supposing<T>(&self, page: Arc<Page>, look: impl FnOnce(&View) -> T) -> T {
+        let mut catalog = self.site.catalog.write();
+        let number = page.number;
+        let present = catalog.remove(number);
+        catalog.insert(page);
+        let view = View { door: self, catalog: Held::Lent(&catalog) };
+        let seen = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| look(&view)));
+        drop(view);
+        catalog.remove(number);
+        present.into_iter().for_each(|page| catalog.insert(page));
+        seen.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 

@@ -1,13 +1,27 @@
 //! Changing pages. One transaction holds a change with its version, links, audit row and
 //! change-log entry.
 
-mod import;
+mod assets;
+mod bin;
+mod body;
+mod change;
+mod editing;
+mod fields;
+mod guards;
+mod hidden;
+mod moving;
 mod page_file;
 mod protect;
+mod relink;
 mod writer;
 
-pub use import::{Import, Incoming, IncomingAsset, IncomingPage, Source};
+pub use bin::Binned;
+pub use change::Change;
+pub(crate) use change::too_large;
+pub use editing::Written;
+pub use moving::Moved;
 pub use page_file::PageFile;
+pub(crate) use writer::{Cause, Revision, Writer};
 
 pub const MAX_PAGE_BYTES: usize = 2 << 20;
 pub const MAX_ASSET_BYTES: usize = 25 << 20;

@@ -1,11 +1,13 @@
 //! A page's whole text, and all that is worked out from it when it is written.
 
-use wikicell_markdown::{FrontMatter, Heading, Link, LinkKind};
+use wikicell_markdown::{
+    FrontMatter, Heading, Link, LinkKind, ending_of, join_front_matter, with_field,
+};
 
-use crate::path;
+use crate::{Secrets, path};
 
-const LONGEST_TITLE: usize = 300;
-const LONGEST_DESCRIPTION: usize = 2000;
+pub(super) const LONGEST_TITLE: usize = 300;
+pub(super) const LONGEST_DESCRIPTION: usize = 2000;
 
 pub struct PageFile {
     /// As written, and with the byte-order mark if there is one.
@@ -14,10 +16,13 @@ pub struct PageFile {
     pub(crate) fields: FrontMatter,
     pub(crate) outline: Vec<Heading>,
     pub(crate) links: Vec<Link>,
+    /// Whether the outline's offsets are into the scrubbed content, and so not to be kept.
+    pub(crate) has_secrets: bool,
 }
 
 impl PageFile {
-    pub fn parse(text: &str) -> Self {
+    /// The title and links come from the scrubbed content, because parsing can disguise a secret.
+    pub fn parse(text: &str, secrets: &Secrets) -> Self {
         let (front_matter, content) = wikicell_markdown::split_front_matter(text);
         let mut fields = FrontMatter::read(text);
         let mut seen = std::collections::HashSet::new();
@@ -27,7 +32,8 @@ impl PageFile {
             .map(|tag| path::fold_tag(tag))
             .filter(|tag| seen.insert(tag.clone()))
             .collect();
-        let analysis = wikicell_markdown::analyse(content);
+        let scrubbed = secrets.scrub(content);
+        let analysis = wikicell_markdown::analyse(&scrubbed);
         let mut links = analysis.links;
         links.extend(wikicell_markdown::property_links(&fields.properties));
         // PostgreSQL's text cannot hold NUL, and an inline image is no link.
@@ -39,7 +45,26 @@ impl PageFile {
             fields,
             outline: analysis.outline,
             links,
+            has_secrets: scrubbed != content,
         }
+    }
+
+    pub(crate) fn text(&self) -> String {
+        [&*self.front_matter, &self.content].concat()
+    }
+
+    /// The same page, marked as a draft if it is not one.
+    pub(crate) fn into_draft(self, secrets: &Secrets) -> Self {
+        if self.is_draft() {
+            return self;
+        }
+        let ending = ending_of(&self.text());
+        // Front matter that cannot take a key gets another block before it, and nothing is lost.
+        let text = match with_field(&self.front_matter, "draft", &true.into(), ending) {
+            Some(front_matter) => join_front_matter(&front_matter, &self.content, ending),
+            None => format!("---{ending}draft: true{ending}---{ending}{}", self.text()),
+        };
+        Self::parse(&text, secrets)
     }
 
     /// From the front matter, or else the first heading.

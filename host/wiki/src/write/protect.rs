@@ -1,7 +1,7 @@
 use argon2::Argon2;
 use argon2::password_hash::PasswordHasher;
 
-use super::writer::{Cause, Writer};
+use super::Writer;
 use crate::{Admin, Code, Locator, Result};
 
 impl Admin {
@@ -15,7 +15,7 @@ impl Admin {
         let door = self.door().await?;
         let mut writer = Writer::begin(&door).await?;
         let page = door.view().locate(page)?.page.page;
-        let address = format!("{}/{}", page.locale, page.path);
+        let address = page.address();
         if page.password_hash.is_none() && password_hash.is_none() {
             return Ok(address);
         }
@@ -23,7 +23,7 @@ impl Admin {
             if password.is_some() { "Protected with a password" } else { "Password removed" };
         let mut revision = writer.revise(page).await?;
         revision.password_hash = password_hash;
-        writer.put(vec![revision], Cause { via: "cli", reason }).await?;
+        writer.put_one(revision, reason).await?;
         writer.commit().await.map(|()| address)
     }
 }

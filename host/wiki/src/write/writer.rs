@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::MutexGuard;
 use wikicell_store::{AuditRow, CurrentPage, LinkRow, PageRow, TextRow, Tx, VersionRow};
 
 use super::PageFile;
 use crate::ids::new_id;
+use crate::journal::audit_row;
 use crate::page::Page;
 use crate::read::link_name;
-use crate::text::{stored_text, utf8};
-use crate::{Door, Result, path, time};
+use crate::text::stored_file;
+use crate::{Door, Result, Seen, path, time};
 
 /// A page's next state.
-pub(super) struct Revision {
+pub(crate) struct Revision {
     pub previous: Option<Arc<Page>>,
     pub locale: String,
     pub path: String,
@@ -23,20 +24,69 @@ pub(super) struct Revision {
     pub password_hash: Option<String>,
     pub source_id: Option<String>,
     pub place: String,
+    pub is_binned: bool,
+    /// Whether the stored links are known to be right already.
+    pub keeps_links: bool,
     pub created_at: i64,
     pub updated_at: i64,
 }
 
+impl Revision {
+    pub fn new(locale: String, path: String, title: String, file: PageFile, at: i64) -> Self {
+        let (previous, password_hash, source_id, place) = (None, None, None, String::new());
+        Self {
+            previous,
+            locale,
+            path,
+            title,
+            file,
+            password_hash,
+            source_id,
+            place,
+            is_binned: false,
+            keeps_links: false,
+            created_at: at,
+            updated_at: at,
+        }
+    }
+
+    /// `page` as it is, with another text.
+    pub fn of(page: Arc<Page>, file: PageFile) -> Self {
+        let title = file.fields.title.as_ref().and(file.title()).unwrap_or(&page.title).to_owned();
+        Self {
+            password_hash: page.password_hash.clone(),
+            source_id: page.source_id.clone(),
+            place: page.place.clone(),
+            is_binned: page.is_binned,
+            created_at: page.created_at,
+            previous: Some(page.clone()),
+            ..Self::new(page.locale.clone(), page.path.clone(), title, file, time::now())
+        }
+    }
+
+    fn action(&self) -> &'static str {
+        match &self.previous {
+            None => "page.create",
+            Some(_) if self.is_binned => "page.delete",
+            Some(previous) if previous.is_binned => "page.restore",
+            Some(previous) if (&previous.locale, &previous.path) != (&self.locale, &self.path) => {
+                "page.move"
+            }
+            Some(_) => "page.update",
+        }
+    }
+}
+
 /// How and why versions are made.
 #[derive(Clone, Copy)]
-pub(super) struct Cause<'a> {
+pub(crate) struct Cause<'a> {
     pub via: &'a str,
     pub reason: &'a str,
 }
 
 /// Holds the site's write lock, so the catalog is exactly the state that it starts from.
-pub(super) struct Writer<'d> {
-    door: &'d Door,
+pub(crate) struct Writer<'d> {
+    pub door: &'d Door,
     pub tx: Tx,
     _turn: MutexGuard<'d, ()>,
 }
@@ -50,88 +100,110 @@ impl<'d> Writer<'d> {
         Ok(Self { door, tx, _turn: turn })
     }
 
-    /// A revision that changes nothing yet.
-    pub async fn revise(&mut self, page: Arc<Page>) -> Result<Revision> {
-        let text = stored_text(&mut self.tx, &page.version_id).await?;
-        let file = PageFile::parse(&utf8([text.front_matter, text.content].concat())?);
-        Ok(Revision {
-            locale: page.locale.clone(),
-            path: page.path.clone(),
-            title: file.title().unwrap_or(&page.title).to_owned(),
-            file,
-            password_hash: page.password_hash.clone(),
-            source_id: page.source_id.clone(),
-            place: page.place.clone(),
-            created_at: page.created_at,
-            updated_at: time::now(),
-            previous: Some(page),
-        })
+    pub fn parse(&self, text: &str) -> PageFile {
+        PageFile::parse(text, &self.door.site.shared.secrets)
     }
 
-    /// Gives each page's number.
-    pub async fn put(&mut self, revisions: Vec<Revision>, cause: Cause<'_>) -> Result<Vec<i64>> {
+    /// A revision that changes nothing yet.
+    pub async fn revise(&mut self, page: Arc<Page>) -> Result<Revision> {
+        let text = stored_file(&mut self.tx, &page.version_id).await?;
+        Ok(Revision::of(page, self.parse(&text)))
+    }
+
+    /// Writes a revision as the door's actor, and gives the page that it makes.
+    pub async fn put_one(&mut self, revision: Revision, reason: &str) -> Result<Arc<Page>> {
+        let cause = Cause { via: self.door.actor.via, reason };
+        let current = self.put(vec![revision], cause).await?.remove(0);
+        Ok(Page::new(current, &self.door.site.shared.secrets)?.into())
+    }
+
+    pub async fn put(
+        &mut self,
+        revisions: Vec<Revision>,
+        cause: Cause<'_>,
+    ) -> Result<Vec<CurrentPage>> {
         let (mut pages, mut links, mut audit) = (Vec::new(), Vec::new(), Vec::new());
         for revision in revisions {
-            let number = match &revision.previous {
-                Some(previous) => {
-                    self.tx.remove_links(previous.number.into()).await?;
-                    previous.number.into()
+            let current = self.rows(&revision, cause)?;
+            match &revision.previous {
+                None => self.tx.counters.page_count += 1,
+                Some(previous) if !revision.keeps_links => {
+                    _ = self.tx.remove_links(previous.number.into()).await?
                 }
-                None => {
-                    self.tx.counters.page_count += 1;
-                    self.tx.counters.page_count - 1
-                }
-            };
-            links.extend(link_rows(&revision, number));
-            let action = if revision.previous.is_some() { "page.update" } else { "page.create" };
-            let (current, text) = self.rows(revision, number, cause)?;
-            let subject = path::join(&current.page.locale, &current.page.path);
-            let details =
+                Some(_) => {}
+            }
+            if !revision.keeps_links {
+                links.extend(link_rows(&revision, current.page.number));
+            }
+            let subject = path::join(&revision.locale, &revision.path);
+            let mut details =
                 json!({"versionId": current.version.id, "via": cause.via, "reason": cause.reason});
-            audit.push(self.audit_row(action, subject, details));
-            pages.push((current, text));
+            if let Some(from) = revision
+                .previous
+                .as_ref()
+                .map(|page| page.address())
+                .filter(|from| *from != subject)
+            {
+                details["from"] = from.into();
+            }
+            audit.push(self.audit_row(revision.action(), &subject, details));
+            let PageFile { front_matter, content, outline, has_secrets, .. } = revision.file;
+            let outline =
+                if has_secrets { String::new() } else { serde_json::to_string(&outline)? };
+            pages.push((
+                current,
+                TextRow { outline, front_matter: front_matter.into(), content: content.into() },
+            ));
         }
         self.tx.put_pages(&pages).await?;
         self.tx.add_links(&links).await?;
         self.tx.audit(&audit).await?;
-        Ok(pages.iter().map(|(current, _)| current.page.number).collect())
+        Ok(pages.into_iter().map(|(current, _)| current).collect())
     }
 
-    pub fn audit_row(&self, action: &str, subject: String, details: serde_json::Value) -> AuditRow {
-        let actor = self.door.actor.name.clone();
-        AuditRow {
-            at: time::now(),
-            actor,
-            action: action.to_owned(),
-            subject,
-            details: details.to_string(),
+    /// The page that `revision` would make.
+    pub fn preview(&self, revision: &Revision) -> Result<Page> {
+        Page::new(
+            self.rows(revision, Cause { via: "", reason: "" })?,
+            &self.door.site.shared.secrets,
+        )
+    }
+
+    pub fn audit_row(&self, action: &str, subject: &str, mut details: Value) -> AuditRow {
+        for (name, value) in
+            [("token", self.door.token_name()), ("plugin", self.door.plugin.as_deref())]
+        {
+            value.into_iter().for_each(|value| details[name] = value.into());
         }
+        audit_row(self.door.actor_name(), action, subject, details)
     }
 
     /// The door sees the change once this returns.
     pub async fn commit(self) -> Result<()> {
         let counters = self.tx.counters;
         self.tx.commit().await?;
-        self.door.site.catch_up(counters).await
+        // The write has landed whatever happens here, and the next request catches up too.
+        if let Err(error) = self.door.site.catch_up(counters).await {
+            tracing::warn!(%error, "the catalog is behind a write");
+        }
+        Ok(())
     }
 
-    fn rows(
-        &self,
-        revision: Revision,
-        number: i64,
-        cause: Cause,
-    ) -> Result<(CurrentPage, TextRow)> {
+    fn rows(&self, revision: &Revision, cause: Cause) -> Result<CurrentPage> {
         let Revision { previous, locale, path, file, .. } = revision;
+        let number = previous
+            .as_ref()
+            .map_or(self.tx.counters.page_count, |previous| previous.number.into());
         let version = VersionRow {
             id: new_id(),
             page_number: number,
             ordinal: previous.as_ref().map_or(1, |previous| previous.ordinal + 1),
             locale: locale.clone(),
             path: path.clone(),
-            title: revision.title,
+            title: revision.title.clone(),
             description: file.description().to_owned(),
-            icon: file.fields.icon.unwrap_or_default(),
-            icon_color: file.fields.icon_color.unwrap_or_default(),
+            icon: file.fields.icon.clone().unwrap_or_default(),
+            icon_color: file.fields.icon_color.clone().unwrap_or_default(),
             tags: serde_json::to_string(&file.fields.tags)?,
             properties: serde_json::to_string(&file.fields.properties)?,
             draft: file.fields.draft.into(),
@@ -140,28 +212,29 @@ impl<'d> Writer<'d> {
             reason: cause.reason.to_owned(),
             via: cause.via.to_owned(),
             token_name: self.door.token_name().unwrap_or_default().to_owned(),
-            plugin: String::new(),
+            plugin: self.door.plugin.as_deref().unwrap_or_default().to_owned(),
             created_at: revision.updated_at,
         };
         let page = PageRow {
             number,
-            id: previous.map_or_else(new_id, |previous| previous.id.clone()),
-            locale,
-            path,
+            id: previous.as_ref().map_or_else(new_id, |previous| previous.id.clone()),
+            locale: locale.clone(),
+            path: path.clone(),
             version_id: version.id.clone(),
-            password_hash: revision.password_hash,
-            source_id: revision.source_id,
-            place: revision.place,
+            password_hash: revision.password_hash.clone(),
+            source_id: revision.source_id.clone(),
+            place: revision.place.clone(),
             created_at: revision.created_at,
-            deleted_at: None,
+            deleted_at: revision.is_binned.then_some(revision.updated_at),
         };
-        let outline = serde_json::to_string(&file.outline)?;
-        let text = TextRow {
-            outline,
-            front_matter: file.front_matter.into(),
-            content: file.content.into(),
-        };
-        Ok((CurrentPage { page, version }, text))
+        Ok(CurrentPage { page, version })
+    }
+}
+
+impl Door {
+    /// What the actor has just written, whatever has happened to the page since.
+    pub(super) fn after_writing(&self, page: Arc<Page>) -> Seen {
+        Seen { permissions: self.actor.permissions(page.target()), page }
     }
 }
 

@@ -1,10 +1,14 @@
 //! Tools that each break one rule of the sandbox.
 
+mod wasi;
+
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use wikicell_sdk::context::{self, Level};
-use wikicell_sdk::{Answer, Filter, Result, Window, json, plugin, search, tool};
+use wikicell_sdk::{
+    Answer, Change, Filter, PagePath, Result, Window, edit, json, plugin, search, state, tool,
+};
 
 /// Never ends.
 #[tool]
@@ -67,6 +71,64 @@ fn search_undeclared() -> Result<Answer> {
     Answer::json(&search::find("", &Filter::new(), Window { offset: 0, limit: 1 })?.total)
 }
 
+/// Declares only reads, and then creates a page.
+#[tool(capabilities(pages))]
+fn write_undeclared() -> Result<Answer> {
+    create("escaped")
+}
+
+/// Creates a page, and then crashes.
+#[tool(capabilities(edit))]
+fn trap_after_write() -> Result<Answer> {
+    create("landed")?;
+    panic!("after the write")
+}
+
+/// Creates pages without end.
+#[tool(capabilities(edit))]
+fn flood_writes() -> Result<Answer> {
+    (0..u32::MAX).for_each(|number| drop(create(&format!("flood/{number}"))));
+    Answer::json(&json!({}))
+}
+
+/// Has the host keep ever more for it.
+#[tool]
+fn hoard_host_memory() -> Result<Answer> {
+    let (change, text) = (Change::new(), "x".repeat(1 << 20));
+    loop {
+        change.edit(&text, &text);
+    }
+}
+
+/// Keeps ever more private state.
+#[tool(capabilities(state))]
+fn flood_state() -> Result<Answer> {
+    (0..).try_for_each(|number| state::set(&format!("{number}"), &"x".repeat(100 << 10)))?;
+    Answer::json(&json!({}))
+}
+
+/// Counts its calls in its private state, which is allowed.
+#[tool(capabilities(state))]
+fn count_calls() -> Result<Answer> {
+    let calls = state::get("calls")?.map_or(1, |calls| calls.len() + 1);
+    state::set("calls", &"|".repeat(calls))?;
+    Answer::json(&json!({ "calls": calls }))
+}
+
+/// Answers a block that would break a client.
+#[tool]
+fn broken_block() -> Result<Answer> {
+    Ok(Answer::default().block(&json!({"type": "image"})))
+}
+
+fn create(path: &str) -> Result<Answer> {
+    let change = Change::new();
+    change.title("Made by a plugin");
+    let written =
+        edit::create_page(&PagePath { path: path.to_owned(), locale: None }, &change, "Testing")?;
+    Answer::json(&written.page)
+}
+
 /// Counts its calls in a global.
 #[tool]
 fn remember() -> Result<Answer> {
@@ -85,6 +147,19 @@ plugin!(
         flood_host_calls,
         hoard_handles,
         search_undeclared,
-        remember
+        write_undeclared,
+        trap_after_write,
+        flood_writes,
+        hoard_host_memory,
+        flood_state,
+        count_calls,
+        broken_block,
+        remember,
+        wasi::sleep,
+        wasi::list_files,
+        wasi::open_socket,
+        wasi::read_environment,
+        wasi::flood_output,
+        wasi::flood_random
     ]
 );

@@ -1,58 +1,43 @@
 //! Checks a call's arguments against its tool's schema, after mending what clients get wrong.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
-use parking_lot::RwLock;
 use serde_json::{Map, Value};
-use wikicell_wiki::plugins::Tool;
-use wikicell_wiki::{Code, Refusal};
 
-use crate::error::{INTERNAL_ERROR, RpcError, quoted};
+use crate::{Code, Refusal, quoted};
 
-/// Compiled schemas, by their tool's name.
-#[derive(Default)]
-pub(crate) struct Checkers(RwLock<HashMap<String, Arc<Checker>>>);
-
+#[derive(Debug)]
 pub(crate) struct Checker {
     schema: Value,
     validator: Validator,
-}
-
-impl Checkers {
-    pub fn of(&self, tool: &Tool) -> Result<Arc<Checker>, RpcError> {
-        if let Some(checker) = self.0.read().get(&tool.operation.name) {
-            return Ok(checker.clone());
-        }
-        let mut schema = tool.input_schema.clone();
-        close(&mut schema);
-        let validator = jsonschema::options()
-            .with_pattern_options(jsonschema::PatternOptions::regex())
-            .build(&schema)
-            .map_err(|error| {
-                RpcError::new(INTERNAL_ERROR, format!("The tool's schema is invalid: {error}."))
-            })?;
-        let checker = Arc::new(Checker { schema, validator });
-        self.0.write().insert(tool.operation.name.clone(), checker.clone());
-        Ok(checker)
-    }
+    /// What a refusal calls one of the values.
+    noun: &'static str,
 }
 
 impl Checker {
-    /// The arguments as JSON, with their defaults.
-    pub fn check(&self, arguments: Option<Value>) -> Result<String, Refusal> {
+    /// Patterns run on an engine that does not backtrack.
+    pub fn new(schema: &Value, noun: &'static str) -> Result<Self, String> {
+        let mut schema = schema.clone();
+        close(&mut schema);
+        let options =
+            jsonschema::options().with_pattern_options(jsonschema::PatternOptions::regex());
+        let validator = options.build(&schema).map_err(|error| error.to_string())?;
+        Ok(Self { schema, validator, noun })
+    }
+
+    /// The arguments, with their defaults.
+    pub fn check(&self, arguments: Option<Value>) -> Result<Value, Refusal> {
         let mut arguments =
             arguments.filter(|arguments| !arguments.is_null()).unwrap_or(Map::new().into());
         mend(&mut arguments, &self.schema);
         match self.validator.validate(&arguments) {
-            Ok(()) => Ok(arguments.to_string()),
+            Ok(()) => Ok(arguments),
             Err(error) => Err(Code::Invalid.because(self.explain(&error))),
         }
     }
 
     fn explain(&self, error: &ValidationError) -> String {
+        let noun = self.noun;
         let place = error.instance_path().to_string().replace('/', ".");
         let place = place.trim_start_matches('.');
         let within = |name: &str| quoted(format!("{place}.{name}").trim_start_matches('.'));
@@ -68,22 +53,19 @@ impl Checker {
                     .flat_map(Map::keys);
                 let known: Vec<&str> = known.map(String::as_str).collect();
                 format!(
-                    "There is no argument {}. The arguments are: {}.",
+                    "There is no {noun} {}. The {noun}s are: {}.",
                     within(&unexpected[0]),
                     known.join(", ")
                 )
             }
             ValidationErrorKind::Required { property } => {
-                format!(
-                    "The argument {} is required.",
-                    within(property.as_str().unwrap_or_default())
-                )
+                format!("The {noun} {} is required.", within(property.as_str().unwrap_or_default()))
             }
             _ if place.is_empty() => {
-                format!("The arguments are wrong: {}.", error.masked_with("the value"))
+                format!("The {noun}s are wrong: {}.", error.masked_with("the value"))
             }
             _ => format!(
-                "The argument {} is wrong: {}.",
+                "The {noun} {} is wrong: {}.",
                 quoted(place),
                 error.masked_with("its value")
             ),

@@ -1,3 +1,5 @@
+//! `import` and `export`.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -47,29 +49,60 @@ impl Options {
             locale: self.locale.clone(),
             locales: self.locales.clone(),
         };
-        let bar = ProgressBar::no_length()
-            .with_style(ProgressStyle::with_template("Importing {wide_bar} {pos}/{len} files")?);
-        let report = wikicell_sync::import(admin, folder, &options, |done, total| {
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
+        with_progress("Importing", output, async |progress| {
+            wikicell_sync::import(admin, folder, &options, progress).await
         })
-        .await;
-        bar.finish_and_clear();
-        let report = report?;
-        output.result(&report, || describe(&report))?;
-        Ok(report)
+        .await
     }
 }
 
+#[derive(clap::Args)]
+pub struct Export {
+    /// A new folder gets every page; the imported one gets what has changed in the wiki
+    folder: PathBuf,
+}
+
+impl Export {
+    pub async fn run(self, admin: &Admin, output: Output) -> Result<()> {
+        let export = async |progress: &dyn Fn(usize, usize)| {
+            wikicell_sync::export(admin, &self.folder, progress).await
+        };
+        let failed = with_progress("Exporting", output, export).await?.failed.len();
+        ensure!(failed == 0, "{} could not be written; the rest was", count(failed, "file"));
+        Ok(())
+    }
+}
+
+/// Prints the report too.
+async fn with_progress(
+    verb: &str,
+    output: Output,
+    work: impl AsyncFnOnce(&dyn Fn(usize, usize)) -> wikicell_sync::Result<Report>,
+) -> Result<Report> {
+    let style =
+        ProgressStyle::with_template(&format!("{verb} {{wide_bar}} {{pos}}/{{len}} files"))?;
+    let bar = ProgressBar::no_length().with_style(style);
+    let report = work(&|done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    })
+    .await;
+    bar.finish_and_clear();
+    let report = report?;
+    output.result(&report, || describe(&report))?;
+    Ok(report)
+}
+
 fn describe(report: &Report) -> Vec<String> {
-    let counts = |counts: &Counts| {
-        format!(
-            "{} created, {} updated, {} unchanged",
-            counts.created, counts.updated, counts.unchanged
-        )
+    let counts = |Counts { created, updated, merged, moved, deleted, unchanged }: &Counts| {
+        let rarer = [(merged, "merged"), (moved, "moved"), (deleted, "deleted")]
+            .into_iter()
+            .filter(|(count, _)| **count > 0);
+        let rarer: String = rarer.map(|(count, name)| format!("{count} {name}, ")).collect();
+        format!("{created} created, {updated} updated, {rarer}{unchanged} unchanged")
     };
     let mut lines = vec![format!("Pages: {}", counts(&report.pages))];
-    if report.assets.created + report.assets.updated + report.assets.unchanged > 0 {
+    if report.assets.changes() + report.assets.unchanged > 0 {
         lines.push(format!("Assets: {}", counts(&report.assets)));
     }
     let locales: Vec<_> =
@@ -96,6 +129,10 @@ fn describe(report: &Report) -> Vec<String> {
     list("Note on", &report.notes, usize::MAX);
     list("Skipped", &report.skipped, SKIPS_SHOWN);
     list("FAILED", &report.failed, usize::MAX);
+    list("CONFLICT in", &report.conflicts, usize::MAX);
+    lines.extend((!report.conflicts.is_empty()).then(|| {
+        "Both texts are kept until `wikicell conflicts resolve` settles them.".to_owned()
+    }));
     lines
 }
 

@@ -1,0 +1,99 @@
+//! What a server does by itself. No request relies on any of it for a right answer.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::path::Path;
+use std::time::Duration;
+
+use wikicell_sandbox::Sandbox;
+use wikicell_wiki::{Admin, Wiki};
+
+const EVERY: Duration = Duration::from_secs(1);
+
+/// Logs a failure that repeats only when it starts, and when it ends.
+#[derive(Default)]
+struct Trouble(Option<String>);
+
+impl Trouble {
+    fn note<T>(&mut self, job: &str, result: Result<T, impl Display>) -> Option<T> {
+        let now = result.as_ref().err().map(ToString::to_string);
+        match (&self.0, &now) {
+            (before, Some(error)) if *before != now => {
+                tracing::error!(job, error, "a background job is failing")
+            }
+            (Some(_), None) => tracing::info!(job, "a background job works again"),
+            _ => {}
+        }
+        self.0 = now;
+        result.ok()
+    }
+}
+
+pub async fn follow_database(wiki: &Wiki) {
+    let mut trouble = Trouble::default();
+    loop {
+        tokio::time::sleep(EVERY).await;
+        trouble.note("following the database", wiki.index_all().await);
+    }
+}
+
+pub async fn follow_folder(admin: &Admin, folder: Option<&Path>) {
+    let Some(folder) = folder else { return std::future::pending().await };
+    let (mut trouble, mut told) = (Trouble::default(), HashSet::new());
+    wikicell_sync::follow(admin, folder, |result| {
+        let Some(report) = trouble.note("following the folder", result) else { return };
+        let (pages, assets) = (report.pages.changes(), report.assets.changes());
+        if pages + assets > 0 {
+            tracing::info!(pages, assets, "imported the folder's changes");
+        }
+        let notes = report
+            .failed
+            .into_iter()
+            .map(|note| ("a file was not imported", note.file, note.message));
+        let conflicts = report
+            .conflicts
+            .into_iter()
+            .map(|note| ("a file has a conflict", note.file, note.message));
+        let problems: HashSet<_> = notes.chain(conflicts).collect();
+        problems
+            .difference(&told)
+            .for_each(|(what, file, cause)| tracing::warn!(file, cause, "{what}"));
+        told = problems;
+    })
+    .await;
+}
+
+/// Compiles a plugin that another node installed before anyone has to wait for that, and lets go
+/// of those that are gone.
+pub async fn follow_plugins(wiki: &Wiki, sandbox: &Sandbox) {
+    let (mut trouble, mut known) = (Trouble::default(), Vec::new());
+    loop {
+        let prepare = async {
+            let mut wanted = Vec::new();
+            for host in wiki.hosts().await? {
+                let door = wiki.operator(Some(&host)).await?.door().await?;
+                for plugin in door.plugins() {
+                    if plugin.built_in.is_none()
+                        && !known.contains(&plugin.sha256)
+                        && let Err(error) = sandbox.prepare(plugin, &door).await
+                    {
+                        tracing::error!(
+                            plugin = plugin.name(),
+                            error = format!("{error:#}"),
+                            "a plugin cannot be loaded"
+                        );
+                    }
+                    wanted.push(plugin.sha256.clone());
+                }
+            }
+            wikicell_wiki::Result::<_>::Ok(wanted)
+        };
+        if let Some(wanted) =
+            trouble.note("following the plugins", prepare.await).filter(|wanted| *wanted != known)
+        {
+            sandbox.retain(&wanted);
+            known = wanted;
+        }
+        tokio::time::sleep(EVERY).await;
+    }
+}

@@ -1,0 +1,37 @@
+//! Which lines differ between two texts.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffTag, TextDiff};
+
+/// After this long a diff stops looking for common lines. It is still right, only coarser.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// Old lines, and the new ones that take their place.
+pub(crate) struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+pub(crate) fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    let deadline = Some(Instant::now() + PATIENCE);
+    let (mut hunks, mut at) = (Vec::<Hunk>::new(), (0, 0));
+    for step in similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, deadline) {
+        let end = (at.0 + step.old_range().len(), at.1 + step.new_range().len());
+        match hunks.last_mut() {
+            _ if step.tag() == DiffTag::Equal => {}
+            Some(last) if (last.old.end, last.new.end) == at => (last.old.end, last.new.end) = end,
+            _ => hunks.push(Hunk { old: at.0..end.0, new: at.1..end.1 }),
+        }
+        at = end;
+    }
+    hunks
+}
+
+/// Without the two header lines. It is empty when the texts are the same.
+pub fn unified_diff(old: &str, new: &str) -> String {
+    let diff =
+        TextDiff::configure().algorithm(Algorithm::Patience).timeout(PATIENCE).diff_lines(old, new);
+    diff.unified_diff().context_radius(2).to_string()
+}
