@@ -57,6 +57,7 @@ impl Wiki {
 
     #[track_caller]
     pub fn install_misbehave(&self) -> Value {
+        self.share_compiled_code();
         self.offer(include_bytes!("../../components/misbehave.wasm"));
         self.run("plugin install plugin.wasm --yes")
     }

@@ -44,6 +44,7 @@ impl Wiki {
             let entry: Value = serde_json::from_str(&line).expect(&line);
             server.address.extend(entry["address"].as_str());
             if entry["message"] == "ready" {
+                self.share_compiled_code();
                 server.log = Some(std::thread::spawn(|| lines.map(|line| line + "\n").collect()));
                 return server;
             }

@@ -146,4 +146,16 @@ impl Wiki {
         self.run("export out");
         std::fs::read_to_string(self.root.path().join("out").join(name)).unwrap()
     }
+
+    /// Compiling the same plugins for each test would take most of the suite's time.
+    pub(super) fn share_compiled_code(&self) {
+        let (own, shared) = (
+            self.root.path().join("data/compiled"),
+            PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("compiled"),
+        );
+        if std::fs::remove_dir(&own).is_ok() {
+            std::fs::create_dir_all(&shared).unwrap();
+            std::os::unix::fs::symlink(shared, own).unwrap();
+        }
+    }
 }

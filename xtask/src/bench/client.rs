@@ -1,6 +1,7 @@
 //! One keep-alive connection that speaks just enough MCP.
 
 use std::net::SocketAddr;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use axum::body::Bytes;
@@ -20,6 +21,7 @@ pub struct Client {
 pub struct Exchange {
     pub request: Bytes,
     pub response: Bytes,
+    pub time: Duration,
 }
 
 impl Client {
@@ -55,7 +57,8 @@ impl Client {
         let request = Bytes::from(
             json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
         );
-        Ok(Exchange { response: self.post(request.clone()).await?, request })
+        let start = Instant::now();
+        Ok(Exchange { response: self.post(request.clone()).await?, request, time: start.elapsed() })
     }
 
     /// A call that may be refused.
@@ -93,5 +96,10 @@ impl Exchange {
     /// What the answer costs in an agent's context.
     pub fn text_bytes(&self) -> usize {
         self.texts().iter().map(String::len).sum()
+    }
+
+    /// The JSON that the answer opens with.
+    pub fn answer(&self) -> Value {
+        self.texts().first().and_then(|text| text.parse().ok()).unwrap_or_default()
     }
 }

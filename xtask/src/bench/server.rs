@@ -27,20 +27,30 @@ impl Server {
         Ok(Self { data: TempDir::new_in(target_folder())?, database_url, process: None })
     }
 
-    /// A token whose owner is bound by page rules. The rate limit is counted, and never reached.
-    pub fn restricted_token(&self) -> Result<String> {
-        for words in [
-            "config set mcp.rateLimitBurst 100000000",
-            "config set mcp.rateLimitPerMinute 100000000",
-            "group add restricted --permission use:mcp",
-            "rule add --group restricted --allow read:pages,read:source,read:history,read:assets",
-            "rule add --group restricted --deny read:pages --tag confidential",
-            "user add bench --group restricted",
-        ] {
-            self.command(&words.split(' ').collect::<Vec<_>>())?;
-        }
-        let created = self.command(&["token", "create", "--user", "bench"])?;
+    /// Someone who is bound by page rules. The rate limits are counted, and never reached.
+    pub fn add_restricted_person(&self) -> Result<()> {
+        self.commands(&[
+"config set mcp.rateLimitBurst 100000000",
+"config set mcp.rateLimitPerMinute 100000000",
+"config set mcp.writesPerMinute 100000000",
+"group add restricted --permission use:mcp",
+"rule add --group restricted --allow read:pages,read:source,read:history,read:assets,read:comments,read:glossary",
+"rule add --group restricted --allow write:pages,manage:pages,delete:pages,write:assets,write:comments,manage:glossary",
+"rule add --group restricted --deny read:pages --tag confidential",
+"user add bench --group restricted",
+])
+    }
+
+    pub fn token(&self, user: &str, scopes: &str) -> Result<String> {
+        let created = self.command(&["token", "create", "--user", user, "--scopes", scopes])?;
         Ok(created["token"].as_str().context("no token was printed")?.to_owned())
+    }
+
+    /// Each one's words are parted by spaces.
+    pub fn commands(&self, commands: &[&str]) -> Result<()> {
+        commands
+            .iter()
+            .try_for_each(|words| self.command(&Vec::from_iter(words.split(' '))).map(drop))
     }
 
     /// Denies the token the largest folder that has under a tenth of the pages. Gives all pages.

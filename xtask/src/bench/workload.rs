@@ -15,6 +15,7 @@ pub struct Page {
     pub locale: String,
     pub title: String,
     pub text: String,
+    pub version: Value,
 }
 
 pub struct Workload {
@@ -38,6 +39,7 @@ impl Workload {
                     locale: field("locale"),
                     title: field("title"),
                     text,
+                    version: read.answer()["versionId"].take(),
                 });
             } else if pages.len() == MOST_PAGES {
                 break;
@@ -54,6 +56,12 @@ impl Workload {
             .iter()
             .map(|page| json!({"path": page.path, "locale": page.locale}))
             .collect();
+        let at_version = |name: &str| {
+            self.pages
+                .iter()
+                .map(|page| json!({"path": page.path, "locale": page.locale, name: page.version}))
+                .collect()
+        };
         let mut random = Rng::with_seed(2);
         let queries: BTreeSet<String> =
             self.pages.iter().map(|page| page.query(&mut random)).collect();
@@ -66,7 +74,10 @@ impl Workload {
             ("get_page", pages.clone()),
             ("search_pages", queries.iter().map(|query| json!({ "query": query })).collect()),
             ("get_page_links", pages.clone()),
-            ("get_backlinks", pages),
+            ("get_backlinks", pages.clone()),
+            ("list_versions", pages),
+            ("get_version", at_version("versionId")),
+            ("diff_versions", at_version("fromVersionId")),
             (
                 "browse_tree",
                 folders

@@ -47,7 +47,7 @@ impl Admin {
             prefix,
         };
         let review = Review::new(&release, serving)?;
-        if review.is_installed {
+        if review.was_installed {
             return Ok(review);
         }
         for waiting in releases.iter().filter(|release| release.standing == WAITING) {

@@ -21,8 +21,8 @@ pub struct Review {
     pub replaces: Option<String>,
     /// How it differs from that.
     pub changes: Vec<String>,
-    /// Whether this very file is serving already.
-    pub is_installed: bool,
+    /// Whether this very file was serving already.
+    pub was_installed: bool,
 }
 
 /// A tool or a resource template, with every word of it that a model will read.
@@ -54,7 +54,7 @@ impl Review {
             warnings: new.warnings(),
             replaces: old.as_ref().map(|old| old.version.clone()),
             changes: old.map(|old| changes(&old, &new)).unwrap_or_default(),
-            is_installed: serving.is_some_and(|old| {
+            was_installed: serving.is_some_and(|old| {
                 (&old.sha256, &old.prefix) == (&release.sha256, &release.prefix)
             }),
         })

@@ -33,7 +33,7 @@ impl Install {
         let review = admin
             .stage_plugin(&setup.sandbox()?, &read_component(&self.file)?, self.prefix.as_deref())
             .await?;
-        match review.is_installed {
+        match review.was_installed {
             true => setup.output().result(&review, || {
                 vec![format!("{} {} is installed already.", review.name, review.version)]
             }),
