@@ -20,9 +20,14 @@ pub struct Server {
 
 impl Server {
     pub fn prepare(database_url: Option<String>) -> Result<Self> {
-        run(Command::new(env!("CARGO"))
-            .args(["build", "--release", "--quiet"])
-            .current_dir(repository()))?;
+        let mut cargo = Command::new(env!("CARGO"));
+        // Build scripts watch what `cargo run` has set for this program, and would run again.
+        for (name, _) in std::env::vars().filter(|(name, _)| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
+            cargo.env_remove(name);
+        }
+        run(cargo.args(["build", "--release", "--quiet"]).current_dir(repository()))?;
         // Beside the build, because the usual temporary folder may be memory, which hides fsync.
         Ok(Self { data: TempDir::new_in(target_folder())?, database_url, process: None })
     }
