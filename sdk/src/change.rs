@@ -43,6 +43,7 @@ struct Edit {
 #[derive(Deserialize, JsonSchema)]
 struct Property {
     name: String,
+    /// A list as JSON; empty removes it.
     value: String,
 }
 

@@ -55,7 +55,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Who is calling, and on which site. It needs no capability.
 pub mod context {
     pub use crate::bindings::wikicell::plugin::context::{
-        Level, caller, log, result_budget, site_locales, site_origin, site_title, tools,
+        Level, caller, log, now, result_budget, site_locales, site_origin, site_title, tools,
     };
 
     /// The plugin's configuration, as the type that [`plugin!`](crate::plugin) was given.

@@ -41,6 +41,10 @@ impl Operation {
     }
 
     pub fn call(operations: &[Self], name: &str, arguments: &str) -> Result<Vec<Block>> {
+        // A trap says nothing of why.
+        std::panic::set_hook(Box::new(|panic| {
+            context::log(context::Level::Error, &panic.to_string())
+        }));
         let called = |each: &&Self| {
             name == if each.uri_template.is_empty() { each.name } else { each.uri_template }
         };

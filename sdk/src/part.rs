@@ -98,7 +98,7 @@ impl Part {
             format: if self.text.format() == Format::Source { "source" } else { "rendered" },
             offset,
             total_chars: total,
-            next_offset: Some(offset + shown).filter(|next| *next < total),
+            next_offset: Some(offset + shown).filter(|next| *next < total && self.length > 0),
         };
         json.extend([&outline, r#","content":"#, &serde_json::to_string(&content)?, "}"]);
         let answer = Answer::default().text(json);

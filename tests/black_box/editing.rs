@@ -69,6 +69,12 @@ fn every_refusal_leaves_the_page_and_says_what_to_do() {
             "invalid",
             "redirect",
         ),
+        (
+            "keys",
+            json!({"section": "Vault", "content": "## Vault\n\n```sh\nvault login"}),
+            "invalid",
+            "code fence",
+        ),
         ("keys", json!({"icon": "key-thing"}), "invalid", "key-round"),
         ("keys", edit("30 days.", "30 days.\n\n<!-- include: long -->"), "locked", "include"),
         ("guarded", edit("Legal", "Other"), "locked", "lock"),
@@ -144,6 +150,20 @@ fn a_section_or_a_field_changes_alone() {
 }
 
 #[test]
+fn a_field_keeps_the_spelling_and_comments_around_it() {
+    let text = "---\ntitle: Old\u{a0}one # keep\ntags:\n- One Two # why\n- B\nauthors: [a]\n---\n";
+    let wiki = Wiki::writable(&[("a.md", text)]);
+    let server = wiki.serve();
+    let agent = server.writer("admin");
+    assert_eq!(agent.change("a", json!({"title": "Old\u{a0}one"}))["changed"], false);
+    agent.change("a", json!({"title": "New", "tags": ["one-two", "b", "c"], "properties": [{"name": "authors", "value": "a, b"}]}));
+    assert_eq!(
+        wiki.exported("a.md"),
+        "---\ntitle: New # keep\ntags:\n- One Two # why\n- B\n- c\nauthors: [a, b]\n---\n"
+    );
+}
+
+#[test]
 fn random_sections_are_replaced_alone() {
     let mut random = fastrand::Rng::with_seed(1);
     for ending in ["\n", "\r\n"] {
@@ -208,6 +228,7 @@ fn no_edit_shows_moves_or_overwrites_a_secret() {
     let server = wiki.serve();
     let agent = server.writer("admin");
     for (old, new) in [
+        ("app:[hidden]", "app:[HIDDEN]"),
         ("postgres://", "postgres:/"),
         ("@db/x", "@evil.example/x"),
         ("@db", " db"),

@@ -51,6 +51,29 @@ fn a_move_rewrites_link_targets_and_nothing_else() {
 }
 
 #[test]
+fn after_a_move_the_links_also_name_the_exported_files() {
+    let index =
+        "[x](Docs/Other%20File.md) [[Target]] <a href=\"{{< ref \"Docs/Other%20File\" >}}\">y</a>";
+    let wiki = Wiki::writable(&[
+        ("index.md", index),
+        ("Docs/Other File.md", "Text"),
+        ("Target.md", "Text"),
+    ]);
+    let server = wiki.serve();
+    [("docs/other-file", "guides/other-file"), ("target", "renamed")]
+        .iter()
+        .for_each(|(from, to)| _ = server.writer("admin").move_page(from, to));
+    assert_eq!(
+        wiki.exported("index.md"),
+        index.replace("Docs", "guides").replace("Target", "renamed")
+    );
+    assert_eq!(
+        Vec::from_iter(wiki.tree("out").keys()),
+        ["guides/Other File.md", "index.md", "renamed.md"]
+    );
+}
+
+#[test]
 fn a_deleted_page_waits_in_the_bin_with_its_history() {
     let wiki = Wiki::writable(&[("a.md", "quokka")]);
     let server = wiki.serve();

@@ -97,17 +97,24 @@ fn what_the_wiki_moved_or_deleted_does_not_come_back() {
     assert_has(agent.text("elsewhere"), "New paragraph");
     wiki.run("conflicts resolve deleted --keep file");
     assert_eq!(agent.text("deleted"), "New text");
+    fs::rename(wiki.file("moved.md"), wiki.file("later.md")).unwrap();
+    wiki.run("import docs");
+    assert_eq!(wiki.pages(), ["en/deleted", "en/later"]);
 }
 
 #[test]
-fn a_new_draft_flag_applies_even_in_a_conflict() {
+fn a_new_draft_flag_or_tag_applies_even_in_a_conflict() {
     let wiki = Wiki::writable(&[("a.md", TEXT)]);
     let server = wiki.serve();
     let agent = server.writer("admin");
     agent.edit("a", "First", "Wiki");
-    wiki.write("a.md", format!("---\ndraft: true\n---\n{}", TEXT.replace("First", "File")));
+    wiki.write(
+        "a.md",
+        format!("---\ntags: [secret]\ndraft: true\n---\n{}", TEXT.replace("First", "File")),
+    );
     wiki.run("import docs");
     let page = agent.page("a");
+    assert_eq!(page["tags"], json!(["secret"]));
     assert_eq!(
         (&page["publishState"], &page["text"]),
         (&json!("draft"), &json!(TEXT.replace("First", "Wiki")))

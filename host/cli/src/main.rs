@@ -1,6 +1,7 @@
 //! The `wikicell` binary: wiring and commands. It holds no rules.
 
 mod built_in;
+mod client;
 mod client_address;
 mod commands;
 mod logging;

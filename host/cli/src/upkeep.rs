@@ -54,7 +54,9 @@ pub async fn follow_folder(admin: &Admin, folder: Option<&Path>) {
             .conflicts
             .into_iter()
             .map(|note| ("a file has a conflict", note.file, note.message));
-        let problems: HashSet<_> = notes.chain(conflicts).collect();
+        let remarks =
+            report.notes.into_iter().map(|note| ("a file needs a look", note.file, note.message));
+        let problems: HashSet<_> = notes.chain(conflicts).chain(remarks).collect();
         problems
             .difference(&told)
             .for_each(|(what, file, cause)| tracing::warn!(file, cause, "{what}"));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag, TextDiff};
+use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
 
 /// After this long a diff stops looking for common lines. It is still right, only coarser.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -34,4 +34,41 @@ pub fn unified_diff(old: &str, new: &str) -> String {
     let diff =
         TextDiff::configure().algorithm(Algorithm::Patience).timeout(PATIENCE).diff_lines(old, new);
     diff.unified_diff().context_radius(2).to_string()
+}
+
+pub struct DiffLine {
+    /// `-`, `+` or a space.
+    pub sign: char,
+    /// In the new text, or the old for a removed line.
+    pub number: usize,
+    /// Each with whether it is what changed in the line.
+    pub words: Vec<(bool, String)>,
+}
+
+/// Each run of changed lines, with a few lines around it.
+pub fn word_diff(old: &str, new: &str) -> Vec<Vec<DiffLine>> {
+    let diff =
+        TextDiff::configure().algorithm(Algorithm::Patience).timeout(PATIENCE).diff_lines(old, new);
+    let deadline = Some(Instant::now() + PATIENCE);
+    let line = |change: similar::InlineChange<str>| DiffLine {
+        sign: match change.tag() {
+            ChangeTag::Delete => '-',
+            ChangeTag::Insert => '+',
+            ChangeTag::Equal => ' ',
+        },
+        number: change.new_index().or(change.old_index()).unwrap_or_default() + 1,
+        words: change
+            .values()
+            .iter()
+            .map(|(is_changed, text)| (*is_changed, text.trim_end_matches(['\r', '\n']).to_owned()))
+            .collect(),
+    };
+    let hunk = |steps: &Vec<_>| {
+        steps
+            .iter()
+            .flat_map(|step| diff.iter_inline_changes_deadline(step, deadline))
+            .map(line)
+            .collect()
+    };
+    diff.grouped_ops(2).iter().map(hunk).collect()
 }

@@ -1,4 +1,4 @@
-//! Markdown as the wiki reads it: front matter, outline, links and the text that readers see.
+//! Markdown as the wiki reads it: front matter, outline, links, the text that readers see, and safe HTML.
 //!
 //! Everything here is a function of the text alone, and offsets are bytes into that text.
 
@@ -14,12 +14,13 @@ mod links;
 mod merge;
 mod outline;
 mod readable;
+mod render;
 mod retarget;
 mod syntax;
 mod unseen;
 
 pub use analysis::{Analysis, Passage, analyse};
-pub use diff::unified_diff;
+pub use diff::{DiffLine, unified_diff, word_diff};
 pub use edit::{Mismatch, replace_once};
 pub use endings::{ending_of, unify_endings, with_endings_of};
 pub use front_matter::{
@@ -28,6 +29,7 @@ pub use front_matter::{
 pub use guarded::guarded_blocks;
 pub use links::{Link, LinkKind, property_links};
 pub use merge::{Clash, Merged, merge};
-pub use outline::{Heading, SectionError, find_section};
+pub use outline::{Heading, SectionError, find_section, slug};
 pub use readable::readable;
+pub use render::{Painter, Piece, Rendered, escape, render};
 pub use retarget::retarget;

@@ -32,6 +32,10 @@ impl Heading {
     }
 }
 
+pub(crate) fn without_anchor(written: &str) -> &str {
+    EXPLICIT_ANCHOR.find(written).map_or(written, |found| &written[..found.start()])
+}
+
 pub(crate) fn complete(outline: &mut [Heading], text_length: usize) {
     // Anchors that the author wrote come first, because links were written for them.
     let mut taken = HashSet::new();
@@ -60,7 +64,8 @@ pub(crate) fn complete(outline: &mut [Heading], text_length: usize) {
     }
 }
 
-fn slug(text: &str) -> String {
+/// GitHub's anchor for a heading with this text.
+pub fn slug(text: &str) -> String {
     // A letter in front keeps the library from numbering a heading that has none.
     match &Anchorizer::new().anchorize(&format!("x{text}"))[1..] {
         "" => "section".to_owned(),

@@ -17,7 +17,7 @@ static TARGET: LazyLock<Regex> = LazyLock::new(|| {
         r"<!--\s*include:\s*([^\r\n]*?)\s*-->",
         r#"(?:\]\()?\{\{[<%]\s*(?:rel)?ref\s+"([^"]*)""#,
         r"\][(:]\s*(?:<([^<>\r\n]*)>|((?:[^\s()]|\([^\s()]*\))+))",
-        r#"\b(?:href|src)\s*=\s*(?:"([^"]*)"|'([^']*)')"#,
+        r#"\b(?:href|src)\s*=\s*(?:"([^"{]*)"|'([^'{]*)')"#,
         r#"(https?://[^\s<>()\[\]"]*[^\s<>()\[\]".,;:!?])"#,
     ];
     Regex::new(&forms.join("|")).expect("a valid pattern")

@@ -6,6 +6,14 @@ use std::sync::LazyLock;
 use comrak::{Arena, Node, Options};
 
 static OPTIONS: LazyLock<Options<'static>> = LazyLock::new(|| {
+    let mut options = dialect();
+    // A footnote belongs to the section that it is written in.
+    options.parse.leave_footnote_definitions = true;
+    options.parse.leave_link_reference_definitions = true;
+    options
+});
+
+pub(crate) fn dialect() -> Options<'static> {
     let mut options = Options::default();
     let extension = &mut options.extension;
     extension.alerts = true;
@@ -15,11 +23,8 @@ static OPTIONS: LazyLock<Options<'static>> = LazyLock::new(|| {
     extension.table = true;
     extension.tasklist = true;
     extension.wikilinks_title_after_pipe = true;
-    // A footnote belongs to the section that it is written in.
-    options.parse.leave_footnote_definitions = true;
-    options.parse.leave_link_reference_definitions = true;
     options
-});
+}
 
 pub(crate) fn parse<'a>(arena: &'a Arena<'a>, text: &str) -> Node<'a> {
     // The parser widens NUL to three bytes, which would shift every column after it.

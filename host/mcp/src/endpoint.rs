@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 
 use wikicell_wiki::plugins::Runner;
-use wikicell_wiki::{Door, Entrance, Rejection, Wiki};
+use wikicell_wiki::{Door, Entrance, Rejection, Scope, Scopes, Wiki};
 
 use crate::error::{RpcError, quoted};
 use crate::exchange::{Exchange, refusal};
@@ -106,7 +106,7 @@ impl Endpoint {
         }
         let door = match admit(entrance, head, address).await {
             Ok(Ok(door)) => door,
-            Ok(Err(rejection)) => return rejected(rejection),
+            Ok(Err(rejection)) => return rejected(rejection, entrance),
             Err(error) => return refusal(&error.into()),
         };
         match read(&head.headers, body).await {
@@ -136,18 +136,36 @@ async fn admit(
     }
 }
 
-fn rejected(rejection: Rejection) -> Response {
-    let challenge = match rejection {
+fn rejected(rejection: Rejection, entrance: &Entrance) -> Response {
+    let error = match rejection {
         Rejection::NoMcpPermission => {
             return refusal(&RpcError::http(StatusCode::FORBIDDEN, rejection.to_string()));
         }
-        Rejection::NoToken => r#"Bearer realm="wikicell""#,
-        Rejection::BadToken | Rejection::TokensOff => {
-            r#"Bearer realm="wikicell", error="invalid_token""#
-        }
+        Rejection::NoToken => None,
+        Rejection::BadToken | Rejection::TokensOff => Some("invalid_token"),
     };
-    let response = refusal(&RpcError::http(StatusCode::UNAUTHORIZED, rejection.to_string()));
-    ([(header::WWW_AUTHENTICATE, challenge)], response).into_response()
+    let challenge = challenge(
+        error,
+        entrance.has_oauth().then(|| (entrance.origin(), Scope::DEFAULT.into_iter().collect())),
+    );
+    (
+        [(header::WWW_AUTHENTICATE, challenge)],
+        refusal(&RpcError::http(StatusCode::UNAUTHORIZED, rejection.to_string())),
+    )
+        .into_response()
+}
+
+/// `oauth` is the site's origin, and the scopes for a client to ask for.
+pub(crate) fn challenge(error: Option<&str>, oauth: Option<(&str, Scopes)>) -> String {
+    let mut challenge = r#"Bearer realm="wikicell""#.to_owned();
+    challenge.extend(error.map(|error| format!(r#", error="{error}""#)));
+    if let Some((origin, scopes)) = oauth {
+        let scopes = Vec::from_iter(scopes.iter().map(|scope| scope.to_string())).join(" ");
+        challenge += &format!(
+            r#", resource_metadata="{origin}/.well-known/oauth-protected-resource/_mcp", scope="{scopes}""#
+        );
+    }
+    challenge
 }
 
 async fn read(headers: &HeaderMap, body: &mut Body) -> Result<Bytes, RpcError> {

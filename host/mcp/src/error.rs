@@ -18,16 +18,19 @@ pub(crate) const UNSUPPORTED_VERSION: i32 = -32022;
 pub(crate) struct RpcError {
     #[serde(skip)]
     pub status: StatusCode,
+    /// For the header `WWW-Authenticate`.
+    #[serde(skip)]
+    pub challenge: Option<Box<str>>,
     code: i32,
     message: String,
-    #[serde(skip_serializing_if = "Value::is_null")]
-    data: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Box<Value>>,
 }
 
 impl RpcError {
     /// An error in an exchange that worked.
     pub fn new(code: i32, message: impl Into<String>) -> Self {
-        Self { status: StatusCode::OK, code, message: message.into(), data: Value::Null }
+        Self { status: StatusCode::OK, challenge: None, code, message: message.into(), data: None }
     }
 
     pub fn bad_request(code: i32, message: impl Into<String>) -> Self {
@@ -43,8 +46,12 @@ impl RpcError {
         Self { status, ..self }
     }
 
+    pub fn challenging(self, challenge: String) -> Self {
+        Self { challenge: Some(challenge.into()), ..self }
+    }
+
     pub fn with(self, data: Value) -> Self {
-        Self { data, ..self }
+        Self { data: Some(data.into()), ..self }
     }
 }
 

@@ -25,6 +25,7 @@ struct Reply {
     /// Of each response in the body.
     statuses: Vec<StatusCode>,
     retry_after: Option<u64>,
+    challenge: Option<Box<str>>,
 }
 
 impl Exchange<'_> {
@@ -55,7 +56,9 @@ impl Exchange<'_> {
             StatusCode::OK
         };
         let wait = reply.retry_after.map(|seconds| [(header::RETRY_AFTER, seconds)]);
-        (wait, json_response(status, reply.body)).into_response()
+        let challenge =
+            reply.challenge.map(|challenge| [(header::WWW_AUTHENTICATE, challenge.into_string())]);
+        (wait, challenge, json_response(status, reply.body)).into_response()
     }
 
     async fn answer_batch(&self, messages: Vec<Message>, reply: &mut Reply) {
@@ -96,6 +99,7 @@ impl Exchange<'_> {
             Err(error) => {
                 write_response(&mut reply.body, &id, "error", &error);
                 reply.statuses.push(error.status);
+                reply.challenge = error.challenge;
             }
         }
     }

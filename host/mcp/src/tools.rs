@@ -2,11 +2,13 @@
 
 use std::time::Instant;
 
+use axum::http::StatusCode;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use serde_json::{Value, json};
 use wikicell_wiki::plugins::{Block, Capability, Outcome, Tool};
 
+use crate::endpoint::challenge;
 use crate::error::{INVALID_PARAMS, RpcError, quoted};
 use crate::exchange::Exchange;
 use crate::revision::Revision;
@@ -72,6 +74,18 @@ impl Exchange<'_> {
         let start = Instant::now();
         let Some(finished) = self.door.call_tool(&*self.endpoint.runner, name, arguments).await?
         else {
+            if let Some(scopes) = self.door.scopes_for(name).filter(|_| self.door.has_grant()) {
+                let error = RpcError::http(
+                    StatusCode::FORBIDDEN,
+                    format!(
+                        "This connection lacks a scope that {name} needs. Connect again, and allow more."
+                    ),
+                );
+                return Err(error.challenging(challenge(
+                    Some("insufficient_scope"),
+                    Some((self.door.origin(), scopes)),
+                )));
+            }
             return Err(RpcError::new(
                 INVALID_PARAMS,
                 format!("Unknown tool {}. tools/list has the ones you can call.", quoted(name)),

@@ -81,7 +81,7 @@ pub(crate) fn cause(error: &wasmtime::Error) -> String {
 /// `landed` are the writes that stand all the same.
 pub(crate) fn failure(plugin: &str, cause: &str, landed: Vec<String>) -> Refusal {
     let next = if landed.is_empty() {
-        "Nothing was written. Ask for less"
+        "Nothing was written. Try another way"
     } else {
         "What is under `written` was done before that, and stands. Check it"
     };

@@ -3,7 +3,11 @@
 
 -- Tells a search index built from this database from any other.
 CREATE TABLE instance (
-    id TEXT NOT NULL
+    id TEXT NOT NULL,
+    -- Signs OAuth access tokens, and derives refresh tokens.
+    signing_key TEXT NOT NULL,
+    -- Of the first site, when a server last started.
+    origin TEXT
 );
 
 CREATE TABLE sites (
@@ -75,6 +79,7 @@ CREATE TABLE accounts (
     site_id BIGINT NOT NULL REFERENCES sites (id),
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
+    password_hash TEXT,
     manages_system BIGINT NOT NULL,
     disabled BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
@@ -110,6 +115,20 @@ CREATE TABLE rules (
     FOREIGN KEY (site_id, group_name) REFERENCES access_groups (site_id, name) ON DELETE CASCADE
 );
 
+CREATE TABLE oauth_clients (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    -- Random, or the URL of its metadata document.
+    id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    redirect_uris TEXT NOT NULL,
+    -- The address that it was registered or last fetched for, and when.
+    address TEXT NOT NULL,
+    registered_at BIGINT NOT NULL,
+    -- When it last had a grant, or was about to get one.
+    wanted_at BIGINT NOT NULL,
+    PRIMARY KEY (site_id, id)
+);
+
 CREATE TABLE tokens (
     site_id BIGINT NOT NULL REFERENCES sites (id),
     id TEXT PRIMARY KEY,
@@ -121,7 +140,31 @@ CREATE TABLE tokens (
     write_paths TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
-    last_used_at BIGINT
+    last_used_at BIGINT,
+    -- Set for a grant, which is a token that a consent screen made.
+    client_id TEXT,
+    FOREIGN KEY (site_id, client_id) REFERENCES oauth_clients (site_id, id) ON DELETE CASCADE
+);
+
+CREATE TABLE refresh_tokens (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    secret_hash TEXT PRIMARY KEY,
+    token_id TEXT NOT NULL REFERENCES tokens (id) ON DELETE CASCADE,
+    used_at BIGINT
+);
+
+CREATE INDEX refresh_tokens_by_grant ON refresh_tokens (token_id);
+
+-- Every secret that is good for a short while or a single use.
+CREATE TABLE tickets (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    secret_hash TEXT PRIMARY KEY,
+    -- 'session', 'link', 'consent' or 'code'.
+    kind TEXT NOT NULL,
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    -- JSON, by the kind.
+    details TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
 );
 
 -- What a plugin keeps for one token.
@@ -198,6 +241,18 @@ CREATE TABLE versions (
     content BLOB NOT NULL,
     PRIMARY KEY (site_id, id),
     UNIQUE (site_id, page_number, ordinal),
+    FOREIGN KEY (site_id, page_number) REFERENCES pages (site_id, number) ON DELETE CASCADE
+);
+
+CREATE INDEX versions_by_agents ON versions (site_id, created_at) WHERE via = 'mcp';
+
+-- Who has a page open in the editor.
+CREATE TABLE leases (
+    site_id BIGINT NOT NULL,
+    page_number BIGINT NOT NULL,
+    author TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (site_id, page_number, author),
     FOREIGN KEY (site_id, page_number) REFERENCES pages (site_id, number) ON DELETE CASCADE
 );
 

@@ -128,6 +128,21 @@ impl Db {
         self.first(versions("v.page_number = $2 AND v.id = $3"), values![page, id]).await
     }
 
+    /// The version that a page had before its `ordinal`th.
+    pub async fn version_before(&mut self, page: i64, ordinal: i64) -> Result<Option<VersionRow>> {
+        self.first(versions("v.page_number = $2 AND v.ordinal = $3"), values![page, ordinal - 1])
+            .await
+    }
+
+    /// The newest first.
+    pub async fn versions_by_agents(&mut self, since: i64, limit: i64) -> Result<Vec<VersionRow>> {
+        self.all(
+            versions("v.via = 'mcp' AND v.created_at >= $2 ORDER BY v.created_at DESC LIMIT $3"),
+            values![since, limit],
+        )
+        .await
+    }
+
     /// The texts of a few versions, each with its version's id.
     pub async fn texts(&mut self, versions: &[&str]) -> Result<Vec<(String, TextRow)>> {
         #[derive(FromRow)]

@@ -4,7 +4,7 @@ use crate::insert::row;
 use crate::transaction::values;
 use crate::{Db, Result, Tx};
 
-row!(AccountRow { id: String, name: String, manages_system: i64, disabled: i64, created_at: i64 });
+row!(AccountRow { id: String, name: String, password_hash: Option<String>, manages_system: i64, disabled: i64, created_at: i64 });
 
 row!(GroupRow { name: String, permissions: String });
 
@@ -27,6 +27,14 @@ impl Db {
 impl Tx {
     pub async fn put_account(&mut self, account: AccountRow) -> Result<()> {
         self.upsert("accounts", "id", &[account]).await
+    }
+
+    pub async fn set_password(&mut self, account: &str, hash: &str) -> Result<bool> {
+        self.run(
+            "UPDATE accounts SET password_hash = $3 WHERE site_id = $1 AND id = $2",
+            values![account, hash],
+        )
+        .await
     }
 
     pub async fn put_group(&mut self, group: GroupRow) -> Result<()> {

@@ -22,6 +22,22 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT id FROM instance").fetch_one(&self.pool).await?)
     }
 
+    pub async fn signing_key(&self) -> Result<String> {
+        Ok(sqlx::query_scalar("SELECT signing_key FROM instance").fetch_one(&self.pool).await?)
+    }
+
+    pub async fn origin(&self) -> Result<Option<String>> {
+        Ok(sqlx::query_scalar("SELECT origin FROM instance").fetch_one(&self.pool).await?)
+    }
+
+    pub async fn set_origin(&self, origin: &str) -> Result<()> {
+        Ok(sqlx::query("UPDATE instance SET origin = $1")
+            .bind(origin)
+            .execute(&self.pool)
+            .await
+            .map(drop)?)
+    }
+
     pub async fn sites(&self) -> Result<Vec<SiteRow>> {
         Ok(sqlx::query_as("SELECT id, host FROM sites ORDER BY id").fetch_all(&self.pool).await?)
     }
@@ -32,13 +48,18 @@ impl Store {
     }
 
     /// Starts a site, for the caller to furnish and commit; `None` when the host is taken.
-    /// The first site gives the database `instance_id`.
-    pub async fn add_site(&self, host: &str, instance_id: &str) -> Result<Option<Tx>> {
+    /// The first site gives the database `instance_id` and `signing_key`.
+    pub async fn add_site(
+        &self,
+        host: &str,
+        instance_id: &str,
+        signing_key: &str,
+    ) -> Result<Option<Tx>> {
         let mut transaction = self.begin_alone().await?;
         sqlx::query(
-            "INSERT INTO instance (id) SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM instance)",
+            "INSERT INTO instance (id, signing_key) SELECT $1, $2 WHERE NOT EXISTS (SELECT 1 FROM instance)",
         )
-        .bind(instance_id)
+        .bind(instance_id).bind(signing_key)
         .execute(&mut *transaction)
         .await?;
         let sql = "INSERT INTO sites (id, host, content_counter, access_counter, page_count) \

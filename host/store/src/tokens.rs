@@ -13,6 +13,7 @@ row!(TokenRow {
     created_at: i64,
     expires_at: i64,
     last_used_at: Option<i64>,
+client_id: Option<String>,
 });
 
 impl Db {
@@ -23,6 +24,10 @@ impl Db {
     pub async fn token_by_hash(&mut self, hash: &str) -> Result<Option<TokenRow>> {
         self.first("SELECT * FROM tokens WHERE site_id = $1 AND secret_hash = $2", values![hash])
             .await
+    }
+
+    pub async fn token(&mut self, id: &str) -> Result<Option<TokenRow>> {
+        self.first("SELECT * FROM tokens WHERE site_id = $1 AND id = $2", values![id]).await
     }
 
     /// Needs no transaction: nothing cached depends on it.

@@ -164,8 +164,10 @@ impl Run {
         for deleted in
             renames::pair(placed, missing, folder, &self.import).await?.chunks(BATCH_FILES)
         {
-            for name in self.import.remove(deleted, |name| folder.lacks(name)).await? {
+            for (name, was_edited) in self.import.remove(deleted, |name| folder.lacks(name)).await?
+            {
                 self.report.counts(&name).deleted += 1;
+                self.report.notes.extend(was_edited.then(|| Note::new(&name, "it was deleted, so the edits that its page had in the wiki are in the recycle bin")));
             }
         }
         Ok(())

@@ -1,47 +1,44 @@
 //! `/_files/PATH`: an asset, under its path's rules, and never as active content of the site.
 
-use std::net::IpAddr;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use wikicell_wiki::{Door, Rejection};
 
-use axum::http::{HeaderMap, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Response};
-use wikicell_wiki::{Code, Door, Error, Rejection, Wiki};
+use crate::failure::{Failure, Result};
+use crate::visit::{Visit, text};
 
 /// `sandbox` gives a document an origin of its own, and stops its scripts and forms.
 const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
-pub async fn serve_file(wiki: &Wiki, uri: &Uri, headers: &HeaderMap, address: IpAddr) -> Response {
-    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-    let serve = async {
-        let Some(entrance) = wiki.entrance(text(header::HOST).unwrap_or_default()).await? else {
-            return Ok((StatusCode::FORBIDDEN, "No site here has that host.\n").into_response());
+pub(crate) async fn serve(visit: Visit, headers: HeaderMap) -> Result {
+    let Some(authorization) = text(&headers, header::AUTHORIZATION) else {
+        return match file(&visit.door, visit.uri.path()).await {
+            Err(_)
+                if !visit.is_signed_in()
+                    && text(&headers, header::ACCEPT)
+                        .is_some_and(|accept| accept.starts_with("text/html")) =>
+            {
+                Ok(Redirect::to(&visit.sign_in_href()).into_response())
+            }
+            Err(_) if !visit.is_signed_in() => Ok(challenge(Rejection::NoToken)),
+            served => Ok(served?),
         };
-        match entrance.admit_agent(text(header::AUTHORIZATION), address).await? {
-            _ if !entrance.settings().mcp_enabled => {
-                Ok((StatusCode::NOT_FOUND, "MCP is switched off on this wiki.\n").into_response())
-            }
-            Ok(door) => file(&door, uri.path()).await,
-            Err(rejection @ Rejection::NoMcpPermission) => {
-                Ok((StatusCode::FORBIDDEN, format!("{rejection}\n")).into_response())
-            }
-            Err(rejection) => Ok((
-                StatusCode::UNAUTHORIZED,
-                [(header::WWW_AUTHENTICATE, "Bearer")],
-                format!("{rejection}\n"),
-            )
-                .into_response()),
-        }
     };
-    serve.await.unwrap_or_else(|error: Error| {
-        let status = match &error {
-            Error::Refused(refusal) if refusal.code == Code::NotFound => StatusCode::NOT_FOUND,
-            Error::Refused(_) => StatusCode::FORBIDDEN,
-            _ => {
-                tracing::error!(%error, "a request failed");
-                StatusCode::SERVICE_UNAVAILABLE
-            }
-        };
-        (status, format!("{}\n", error.for_caller())).into_response()
-    })
+    match visit.entrance.admit_agent(Some(authorization), visit.address).await? {
+        _ if !visit.entrance.settings().mcp_enabled => {
+            Err(Failure::new(StatusCode::FORBIDDEN, "MCP is switched off on this wiki."))
+        }
+        Ok(door) => Ok(file(&door, visit.uri.path()).await?),
+        Err(rejection @ Rejection::NoMcpPermission) => {
+            Err(Failure::new(StatusCode::FORBIDDEN, rejection.to_string()))
+        }
+        Err(rejection) => Ok(challenge(rejection)),
+    }
+}
+
+fn challenge(rejection: Rejection) -> Response {
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], format!("{rejection}\n"))
+        .into_response()
 }
 
 async fn file(door: &Door, path: &str) -> wikicell_wiki::Result<Response> {

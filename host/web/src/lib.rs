@@ -1,5 +1,41 @@
-//! What the wiki serves to browsers.
+//! What the wiki serves to browsers: its screens, its files, and its OAuth server.
+//!
+//! Every screen gets its data through the same door as the tools do.
 
+mod account;
+mod admin;
+mod diagram;
+mod failure;
+mod fields;
 mod files;
+mod frame;
+mod highlight;
+mod oauth;
+mod outbound;
+mod pages;
+mod statics;
+mod visit;
 
-pub use files::serve_file;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::routing::get;
+use axum::{Extension, Router, middleware};
+use wikicell_wiki::Wiki;
+use wikicell_wiki::plugins::Runner;
+
+/// Whoever mounts the routes puts this in each request's extensions.
+#[derive(Clone, Copy)]
+pub struct ClientAddress(pub IpAddr);
+
+pub fn routes(wiki: Wiki, runner: Arc<dyn Runner>) -> Router {
+    let screens =
+        pages::routes().merge(account::routes()).merge(admin::routes()).merge(oauth::screens());
+    screens
+        .layer(middleware::from_fn(visit::frame))
+        .merge(oauth::endpoints())
+        .route("/_files/{*path}", get(files::serve))
+        .layer(middleware::from_fn_with_state(wiki, visit::admit))
+        .layer(Extension(runner))
+        .merge(statics::routes())
+}

@@ -69,7 +69,7 @@ impl Addresses {
 }
 
 /// Further sites are behind the same proxy as the first, so they share its scheme and port.
-fn public_origin(public: &Url, name: &str) -> String {
+pub(crate) fn public_origin(public: &Url, name: &str) -> String {
     let port = public.port().map(|port| format!(":{port}")).unwrap_or_default();
     format!("{}://{name}{port}", public.scheme())
 }

@@ -1,5 +1,8 @@
 //! The one icon set that pages choose from: Lucide.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use lucide_static_svg::Icon;
 
 pub const COLORS: [&str; 9] =
@@ -8,7 +11,9 @@ const MOST_SUGGESTIONS: usize = 8;
 
 /// The icon as an `<svg>` element that is drawn in the current colour.
 pub fn svg(name: &str) -> Option<&'static str> {
-    Icon::all().iter().find(|icon| icon.name() == name).map(|icon| icon.svg_str())
+    static BY_NAME: LazyLock<HashMap<&str, Icon>> =
+        LazyLock::new(|| Icon::all().iter().map(|icon| (icon.name(), *icon)).collect());
+    BY_NAME.get(name).map(|icon| icon.svg_str())
 }
 
 /// Names that share a word with `name`, or else a few common ones.

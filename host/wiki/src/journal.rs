@@ -45,7 +45,7 @@ pub(crate) fn audit_row(actor: &str, action: &str, subject: &str, details: Value
 }
 
 impl Journal {
-    fn refusal(&self, action: &'static str, caller: &str, subject: &str) {
+    pub fn refusal(&self, action: &'static str, caller: &str, subject: &str) {
         let Waiting { rows, folds, .. } = &mut *self.0.lock();
         let mut key = (action, caller.to_owned());
         if folds.len() >= MOST_FOLDS && !folds.contains_key(&key) {

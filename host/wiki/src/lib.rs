@@ -9,43 +9,62 @@ mod admin;
 mod buckets;
 mod catalog;
 mod door;
+mod entrance;
 mod error;
 mod folders;
 pub mod icons;
 mod ids;
 mod indexer;
 mod journal;
+pub mod oauth;
 mod page;
+mod passwords;
 pub mod path;
 pub mod plugins;
 mod read;
 mod secrets;
+mod sessions;
 mod settings;
 mod site;
 mod text;
+mod tickets;
 pub mod time;
 mod wiki;
 mod write;
 
-pub use access::{Matcher, Permission, Rule, Scope, Scopes, SitePermission};
+pub use access::{AREAS, Matcher, Permission, Rule, Scope, Scopes, SitePermission};
 pub use address::Addresses;
 pub use admin::{
-    Account, Admin, AuditEntry, Group, GroupRule, LogLine, NewToken, Review, Token, ToolReview,
+    Account, Admin, AuditEntry, Group, GroupRule, LogLine, NewToken, Review, Right, Token,
+    ToolReview, ToolUse, Verdict,
 };
 pub use buckets::Buckets;
-pub use door::{Door, Entrance, Rejection};
+pub use door::Door;
+pub use entrance::{Entrance, Rejection};
 pub use error::{Code, Error, Refusal, Result, quoted};
 pub use folders::{
     Arrival, Conflict, Export, Import, Incoming, IncomingPage, KnownFile, Outgoing, Placement,
     Resolution, Source, Standing, hash_file,
 };
 pub use read::{
-    Asset, AssetEntry, Child, Filter, Hit, Listing, Locator, Opened, Order, PageLink, PropertyUse,
-    Reader, Seen, Version, Window,
+    Asset, AssetEntry, Child, Filter, Hit, Html, Listing, Locator, Opened, Order, PageLink,
+    Painter, Painters, PropertyUse, Reader, Seen, Version, Window,
 };
 pub use secrets::Secrets;
+pub use sessions::SESSION_SECONDS;
 pub use settings::Settings;
 pub use text::{Format, Section, Text};
 pub use wiki::{Config, DATABASE_FILE, INDEX_FOLDER, Wiki};
-pub use wikicell_markdown::LinkKind;
-pub use write::{Binned, Change, MAX_ASSET_BYTES, MAX_PAGE_BYTES, Moved, PageFile, Written};
+pub use wikicell_markdown::{
+    Clash, DiffLine, Heading, LinkKind, escape, merge, unify_endings, word_diff,
+};
+pub use write::{
+    Binned, Change, LEASE_SECONDS, MAX_ASSET_BYTES, MAX_PAGE_BYTES, Moved, PageFile, Written,
+};
+
+/// Runs CPU work off the runtime's threads.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}

@@ -114,7 +114,7 @@ pub fn unreserved(path: &str) -> String {
 }
 
 /// Letters outside ASCII stay as they are: they are valid in an IRI, and a third of the bytes.
-pub(crate) fn encode(path: &str) -> String {
+pub fn encode(path: &str) -> String {
     let mut encoded = String::with_capacity(path.len());
     for piece in path.split_inclusive(|letter: char| !letter.is_ascii()) {
         let ascii = piece.trim_end_matches(|letter: char| !letter.is_ascii());

@@ -12,13 +12,18 @@ use sha2::{Digest, Sha256};
 use crate::ids::{TOKEN_LENGTH, TOKEN_PREFIX};
 
 pub(crate) const HIDDEN: &str = "[hidden]";
+/// `{"typ":"at+jwt"` in Base64.
+const ACCESS_TOKEN_START: &str = "eyJ0eXAiOiJhdCtqd3Qi";
 const SECRET_NAMES: [&str; 6] = ["PASSWORD", "PASSWD", "PASSPHRASE", "SECRET", "TOKEN", "KEY"];
 const SHORTEST_VARIABLE: usize = 12;
 /// Hiding a shorter password would garble ordinary words, and give it away by doing so.
 const SHORTEST_PASSWORD: usize = 6;
 
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!("{TOKEN_PREFIX}[0-9a-z]{{{TOKEN_LENGTH}}}")));
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"{TOKEN_PREFIX}[0-9a-z]{{{TOKEN_LENGTH}}}|{ACCESS_TOKEN_START}[0-9A-Za-z_-]*(?:\.[0-9A-Za-z_-]+){{2}}"
+    ))
+});
 /// Everything from `://` to the last `@` before the URL ends.
 static USER_INFO: LazyLock<Regex> = LazyLock::new(|| pattern(r#"://[^\s"`]*@"#));
 static PORT: LazyLock<Regex> =

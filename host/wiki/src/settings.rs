@@ -47,6 +47,8 @@ settings! {
     "mcp.rateLimitPerMinute" => rate_limit_per_minute: u32 = 300,
     "mcp.writesPerMinute" => writes_per_minute: u32 = 30,
     "mcp.showAiBadge" => show_ai_badge: bool = true,
+    /// Off for a host that has no way out: such clients then register instead.
+    "oauth.fetchClientMetadata" => fetch_client_metadata: bool = true,
     "releases.frozen" => releases_frozen: bool = false,
     "releases.requireApproval" => releases_require_approval: bool = false,
     "site.description" => description: String = String::new(),

@@ -91,8 +91,12 @@ impl Text {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.markdown.len()
+    }
+
     /// Roughly the bytes that it takes in memory.
-    pub fn size(&self) -> usize {
+    fn size(&self) -> usize {
         self.markdown.len() + 150 * (self.outline.len() + 1)
     }
 

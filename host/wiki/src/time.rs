@@ -4,7 +4,9 @@ use jiff::Timestamp;
 
 use crate::{Code, Result};
 
-pub const DAY: i64 = 24 * 60 * 60 * 1000;
+pub const MINUTE: i64 = 60 * 1000;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
 
 pub fn now() -> i64 {
     Timestamp::now().as_millisecond()

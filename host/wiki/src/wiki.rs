@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
+use tokio::sync::Semaphore;
 use wikicell_store::{Location, SiteRow, Store};
 
 use crate::plugins::Plugin;
+use crate::read::HtmlCache;
 use crate::site::Site;
 use crate::text::TextCache;
 use crate::{Addresses, Admin, Buckets, Code, Entrance, Result, Secrets, admin};
@@ -34,8 +36,15 @@ pub(crate) struct Shared {
     pub secrets: Arc<Secrets>,
     pub built_in: Vec<Plugin>,
     pub texts: TextCache,
+    pub html: HtmlCache,
     /// By account.
     pub write_limits: Buckets<String>,
+    /// It has a token's form, so it is scrubbed like one.
+    pub signing_key: String,
+    /// At passwords: by address, and by what the password is for.
+    pub guesses: Buckets<String>,
+    /// Each hash of a password takes 19 MB and a core.
+    pub hashing: Semaphore,
 }
 
 #[derive(Clone)]
@@ -58,12 +67,16 @@ impl Wiki {
             admin::found_site(&store, "").await?;
         }
         let shared = Shared {
+            signing_key: store.signing_key().await?,
+            guesses: Buckets::default(),
+            hashing: Semaphore::new(2),
             store,
             data_folder,
             addresses,
             secrets: secrets.into(),
             built_in,
             texts: TextCache::new(),
+            html: HtmlCache::new(),
             write_limits: Buckets::default(),
         };
         Ok(Self { shared: Arc::new(shared), sites: Arc::default() })
@@ -118,6 +131,11 @@ impl Wiki {
             self.keep(row).follow().await?;
         }
         Ok(())
+    }
+
+    /// Notes the first site's origin, for the links that commands print.
+    pub async fn remember_origin(&self, origin: &str) -> Result<()> {
+        Ok(self.shared.store.set_origin(origin).await?)
     }
 
     pub async fn close(&self) {

@@ -25,15 +25,16 @@ pub enum Bin {
 
 impl Bin {
     pub async fn run(self, admin: &Admin, output: Output) -> Result<()> {
+        let door = admin.door().await?;
         match self {
             Self::List => output.table(
-                &admin.bin().await?,
+                &door.bin().await?,
                 &["id", "locale", "path", "deletedAt", "deletedBy", "reason"],
             ),
             Self::Restore { page, to } => {
-                output.done(&format!("Restored {}.", admin.restore(&page, to.as_deref()).await?))
+                output.done(&format!("Restored {}.", door.restore(&page, to.as_deref()).await?))
             }
-            Self::Purge { page } => output.done(&format!("Purged {}.", admin.purge(&page).await?)),
+            Self::Purge { page } => output.done(&format!("Purged {}.", door.purge(&page).await?)),
         }
     }
 }

@@ -64,12 +64,17 @@ pub enum Command {
     /// The sites of this instance
     #[command(subcommand)]
     Site(site::Site),
+    #[command(flatten)]
+    Client(crate::client::Command),
 }
 
 impl Command {
     pub async fn run(self, setup: &Setup) -> Result<()> {
         match self {
             Self::Serve(serve) => return serve.run(setup).await,
+            Self::Client(command) => {
+                return tokio::task::block_in_place(|| command.run(setup.output()));
+            }
             Self::Plugin(plugin::Plugin::Author(command)) => {
                 return command.run(setup.output()).await;
             }
@@ -78,7 +83,7 @@ impl Command {
         let (wiki, output) = (setup.open(Addresses::default()).await?, setup.output());
         let admin = &setup.operator(&wiki).await?;
         let result = match self {
-            Self::Serve(_) => unreachable!("it opens the wiki itself"),
+            Self::Serve(_) | Self::Client(_) => unreachable!("they have returned"),
             Self::Import(command) => command.run(admin, output).await,
             Self::Export(command) => command.run(admin, output).await,
             Self::Conflicts { command } => command.unwrap_or_default().run(admin, output).await,

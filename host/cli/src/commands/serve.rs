@@ -9,13 +9,12 @@ use axum::serve::ListenerExt;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
-use wikicell_mcp::Endpoint;
-use wikicell_sandbox::Sandbox;
+
 use wikicell_wiki::{Addresses, Wiki};
 
 use super::folder::Options;
 use super::welcome;
-use crate::server::{self, Ready, Services};
+use crate::server::Services;
 use crate::setup::Setup;
 use crate::upkeep;
 
@@ -55,18 +54,17 @@ impl Serve {
         let wiki = setup.open(Addresses::new(self.public_url.clone(), address.port())?).await?;
         let _lock = lock_data_folder(setup)?;
 
-        let (ready, (stop_server, stopping)) = (Ready::default(), oneshot::channel::<()>());
-        let routes =
-            server::routes(ready.clone()).into_make_service_with_connect_info::<SocketAddr>();
+        let (admin, sandbox) = (setup.operator(&wiki).await?, Arc::new(setup.sandbox()?));
+        let services = Services::new(wiki.clone(), sandbox.clone(), self.trusted_proxy.clone());
+        let (stop_server, stopping) = oneshot::channel::<()>();
+        let routes = services.routes().into_make_service_with_connect_info::<SocketAddr>();
         let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
         let server =
             axum::serve(listener, routes).with_graceful_shutdown(async { _ = stopping.await });
         let server = tokio::spawn(server.into_future());
         tracing::info!(%address, "listening");
-
-        let (admin, sandbox) = (setup.operator(&wiki).await?, Arc::new(setup.sandbox()?));
         tokio::select! {
-            started = self.start(setup, &wiki, &sandbox, &ready, address) => started?,
+            started = self.start(setup, &wiki, &services, address) => started?,
             () = &mut stop => return Ok(()),
         }
         tokio::select! {
@@ -90,8 +88,7 @@ impl Serve {
         &self,
         setup: &Setup,
         wiki: &Wiki,
-        sandbox: &Arc<Sandbox>,
-        ready: &Ready,
+        services: &Services,
         address: SocketAddr,
     ) -> Result<()> {
         let admin = setup.operator(wiki).await?;
@@ -99,14 +96,11 @@ impl Serve {
             self.options.import(&admin, folder, setup.output()).await?;
         }
         wiki.index_all().await?;
-        let mcp = Endpoint::new(wiki.clone(), sandbox.clone());
-        let url = format!("{}/_mcp", welcome::origin(setup, self.public_url.as_ref(), address));
-        let welcome = welcome::message(setup, &admin, &url).await?;
-        let _ = ready.set(Services {
-            wiki: wiki.clone(),
-            mcp,
-            trusted_proxies: self.trusted_proxy.clone(),
-        });
+        wiki.remember_origin(&welcome::origin(self.public_url.as_ref(), address)).await?;
+        let origin = admin.origin().await?;
+        let (url, welcome) =
+            (format!("{origin}/_mcp"), welcome::message(setup, &admin, &origin).await?);
+        let _ = services.ready.set(());
         tracing::info!(url, "ready");
         eprint!("{welcome}");
         Ok(())

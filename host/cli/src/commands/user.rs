@@ -14,6 +14,8 @@ pub enum User {
     },
     /// List the accounts, with their groups
     List,
+    /// Print a URL that signs the person in once, and lets them set a password
+    Link { name: String },
     /// Put a person in a group
     Join { name: String, group: String },
     /// Take a person out of a group
@@ -34,6 +36,10 @@ impl User {
     pub async fn run(self, admin: &Admin, output: Output) -> Result<()> {
         let done = match self {
             Self::List => return output.table(&admin.accounts().await?, &["name", "groups", "disabled", "managesSystem"]),
+            Self::Link { name } => {
+                let url = format!("{}/_login/{}", admin.origin().await?, admin.sign_in_link(&name).await?);
+                return output.result(&serde_json::json!({ "url": url }), || vec![url.clone()]);
+            }
             Self::Add { name, group } => admin.add_account(&name, &group).await.map(|()| match group.is_empty() {
                 true => format!("Added {name}, who can do nothing until `wikicell user join` puts them in a group."),
                 false => format!("Added {name}."),

@@ -8,28 +8,21 @@ use wikicell_wiki::{Admin, NewToken, Scope};
 
 use crate::setup::Setup;
 
-pub fn origin(setup: &Setup, public_url: Option<&url::Url>, address: SocketAddr) -> String {
-    let host = if address.ip().is_loopback() {
-        address.to_string()
-    } else {
-        format!("localhost:{}", address.port())
-    };
-    let mut url = public_url
-        .cloned()
-        .unwrap_or_else(|| format!("http://{host}").parse().expect("a valid URL"));
-    if let Some(site) = &setup.site {
-        let _ = url.set_host(Some(site));
+pub fn origin(public_url: Option<&url::Url>, address: SocketAddr) -> String {
+    match public_url {
+        Some(url) => url.origin().ascii_serialization(),
+        None if address.ip().is_loopback() => format!("http://{address}"),
+        None => format!("http://localhost:{}", address.port()),
     }
-    url.origin().ascii_serialization()
 }
 
 /// Empty once the site has a token. Only a terminal is shown a secret: logs are kept and shared.
-pub async fn message(setup: &Setup, admin: &Admin, url: &str) -> Result<String> {
+pub async fn message(setup: &Setup, admin: &Admin, origin: &str) -> Result<String> {
     if setup.json || admin.has_had_tokens().await? {
         return Ok(String::new());
     }
     let create = format!("{} token create --user admin", own_command(setup));
-    let (token, lifetime) = if std::io::stderr().is_terminal() {
+    let (link, token, lifetime) = if std::io::stderr().is_terminal() {
         let (user, name) = ("admin".to_owned(), "First run".to_owned());
         let new = NewToken {
             user,
@@ -39,13 +32,18 @@ pub async fn message(setup: &Setup, admin: &Admin, url: &str) -> Result<String> 
             write_paths: Vec::new(),
             days: 7,
         };
-        (admin.create_token(new).await?.1, 7)
+        (
+            format!("{origin}/_login/{}", admin.sign_in_link("admin").await?),
+            admin.create_token(new).await?.1,
+            7,
+        )
     } else {
-        (format!("$({create})"), 90)
+        (format!("{} user link admin", own_command(setup)), format!("$({create})"), 90)
     };
     Ok(format!(
-        "\nConnect Claude Code; other clients take the same URL and header:\n\n  \
-         claude mcp add --transport http wikicell {url} --header \"Authorization: Bearer {token}\"\n\n\
+        "\nThe wiki is at {origin}. A link signs the administrator in once:\n\n  {link}\n\n\
+         Connect Claude Code; other clients take the same URL and header:\n\n  \
+         claude mcp add --transport http wikicell {origin}/_mcp --header \"Authorization: Bearer {token}\"\n\n\
          That token reads as the administrator, for {lifetime} days. For one that can write:\n\n  \
          {create} --scopes mcp:write,pages:write\n\n"
     ))

@@ -107,16 +107,27 @@ fn end_of(span: &Span, inside: &str, format: Format) -> usize {
 
 /// What follows the colon. A list keeps the form that it had `before`.
 fn yaml(value: &Value, before: &str, ending: &str) -> String {
-    let Some(items) = value.as_array().filter(|items| !items.is_empty()) else {
-        return format!(" {}", scalar(value));
+    let Some(values) = value.as_array().filter(|items| !items.is_empty()) else {
+        return format!(" {}{}", scalar(value), comment(before));
     };
-    let items: Vec<String> = items.iter().map(scalar).collect();
+    let items: Vec<String> = values.iter().map(scalar).collect();
     let dash = lines(before)
         .nth(1)
         .and_then(|line| line.split_once("- "))
         .filter(|(indent, _)| indent.trim().is_empty());
     match dash {
-        Some((indent, _)) => items.iter().map(|item| format!("{ending}{indent}- {item}")).collect(),
+        Some((indent, _)) => {
+            let kept = |value| {
+                lines(before)
+                    .filter_map(|line| line.trim().strip_prefix("- "))
+                    .find(|written| read(written).as_ref() == Some(value))
+            };
+            values
+                .iter()
+                .zip(&items)
+                .map(|(value, item)| format!("{ending}{indent}- {}", kept(value).unwrap_or(item)))
+                .collect()
+        }
         None if before.trim().starts_with(char::is_alphabetic)
             && !items.concat().contains('"')
             && before.contains(',') =>
@@ -125,6 +136,26 @@ fn yaml(value: &Value, before: &str, ending: &str) -> String {
         }
         None => format!(" [{}]", items.join(", ")),
     }
+}
+
+fn read(written: &str) -> Option<Value> {
+    Some(super::yaml::parse(&format!("key: {written}"))?.pop()?.1)
+}
+
+/// The one after a value that takes one line.
+fn comment(written: &str) -> &str {
+    let written = written.trim_end();
+    let mut starts = written
+        .match_indices(" #")
+        .map(|(at, _)| at)
+        .take(10)
+        .filter(|_| !written.contains(['\n', '\r']));
+    starts
+        .find(|at| {
+            read(&written[..*at])
+                .is_some_and(|value| !value.is_null() && Some(value) == read(written))
+        })
+        .map_or("", |at| &written[at..])
 }
 
 /// JSON is YAML too, so whatever could be misread is written as that.

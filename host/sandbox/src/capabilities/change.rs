@@ -38,6 +38,10 @@ impl HostChange for State {
         self.set_text(&change, text, |change| &mut change.content)
     }
 
+    fn append(&mut self, change: Handle, text: String) -> Result<()> {
+        self.set_text(&change, text, |change| &mut change.append)
+    }
+
     fn section(&mut self, change: Handle, name: String) -> Result<()> {
         self.set_text(&change, name, |change| &mut change.section)
     }

@@ -1,5 +1,5 @@
 use wasmtime::Result;
-use wikicell_wiki::plugins;
+use wikicell_wiki::{plugins, time};
 
 use crate::bindings::wikicell::plugin::context::{Host, Level};
 use crate::state::State;
@@ -8,6 +8,10 @@ impl Host for State {
     fn caller(&mut self) -> Result<Option<String>> {
         let door = &self.enter()?.door;
         Ok(door.account_id().map(|_| door.actor_name().to_owned()))
+    }
+
+    fn now(&mut self) -> Result<String> {
+        self.enter().map(|_| time::format(time::now()))
     }
 
     fn site_title(&mut self) -> Result<String> {

@@ -23,7 +23,7 @@ impl State {
         text: Arc<Text>,
         format: wikicell_wiki::Format,
     ) -> Result<Handle> {
-        self.hold(text.size())?;
+        self.hold(text.bytes())?;
         let format =
             if format == wikicell_wiki::Format::Source { Format::Source } else { Format::Rendered };
         self.new_handle(OpenText { text, format })
@@ -65,7 +65,7 @@ impl HostText for State {
 
     fn drop(&mut self, text: Handle) -> Result<()> {
         let closed = self.table.delete(text)?;
-        self.release(closed.text.size());
+        self.release(closed.text.bytes());
         Ok(())
     }
 }

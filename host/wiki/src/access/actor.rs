@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
+use enumset::EnumSet;
 use parking_lot::Mutex;
 use wikicell_search::Reach;
 use wikicell_store::TokenRow;
@@ -20,6 +21,13 @@ pub(crate) struct Actor {
     pub token: Option<Arc<TokenUse>>,
     pub scopes: Scopes,
     pub may_use_mcp: bool,
+    /// A token has neither: it can administer nothing.
+    pub site_permissions: EnumSet<SitePermission>,
+    pub manages_system: bool,
+    /// When their session or their token ends.
+    pub expires_at: i64,
+    /// What their browser holds for the protected pages that they have unlocked.
+    pub unlocks: Vec<String>,
     /// What history says of how their changes were made.
     pub via: &'static str,
     /// `None` for an administrator, who passes every rule.
@@ -37,7 +45,8 @@ pub(crate) struct Actor {
 pub(crate) struct TokenUse {
     pub id: String,
     pub name: String,
-    pub expires_at: i64,
+    /// Whether a consent screen made it.
+    pub is_grant: bool,
     pub last_used_at: AtomicI64,
 }
 
@@ -50,6 +59,10 @@ impl Actor {
             token: None,
             scopes: Scopes::all(),
             may_use_mcp: false,
+            site_permissions: EnumSet::all(),
+            manages_system: true,
+            expires_at: i64::MAX,
+            unlocks: Vec::new(),
             via: "cli",
             rules: None,
             paths: prefixes(Vec::new()),
@@ -59,44 +72,67 @@ impl Actor {
         }
     }
 
-    pub fn guest(state: &AccessState) -> Self {
+    pub fn guest(state: &AccessState, via: &'static str) -> Self {
         Self {
             name: "a guest".to_owned(),
             scopes: Scope::reading(),
             // `mcp.allowAnonymous` is what lets guests in.
             may_use_mcp: true,
-            via: "mcp",
+            site_permissions: EnumSet::empty(),
+            manages_system: false,
+            via,
             rules: Some(RuleSet::new(state.rules(&[GUESTS.to_owned()]))),
             ..Self::operator()
         }
     }
 
+    /// Someone in a browser. `None` when their account is disabled.
+    pub fn of_account(state: &AccessState, id: &str) -> Option<Self> {
+        let (account, groups) =
+            state.accounts.get(id).filter(|(account, _)| account.disabled == 0)?;
+        let site_permissions = state.site_permissions(groups);
+        Some(Self {
+            name: account.name.clone(),
+            account_id: Some(id.to_owned()),
+            may_use_mcp: site_permissions.contains(SitePermission::UseMcp),
+            site_permissions,
+            manages_system: account.manages_system != 0,
+            via: "web",
+            rules: (!site_permissions.contains(SitePermission::ManageSite))
+                .then(|| RuleSet::new(state.rules(groups))),
+            ..Self::operator()
+        })
+    }
+
     /// `None` when the token's owner is disabled.
     pub fn of_token(state: &AccessState, token: TokenRow) -> Result<Option<Self>> {
-        let owner =
-            state.accounts.get(&token.account_id).filter(|(account, _)| account.disabled == 0);
-        let Some((account, groups)) = owner else { return Ok(None) };
-        let permissions = state.site_permissions(groups);
-        let is_administrator = permissions.contains(SitePermission::ManageSite);
+        let Some(owner) = Self::of_account(state, &token.account_id) else { return Ok(None) };
         let scopes: Vec<Scope> = serde_json::from_str(&token.scopes)?;
         Ok(Some(Self {
-            name: account.name.clone(),
-            account_id: Some(token.account_id),
-            scopes: Scope::effective(scopes.into_iter().collect(), is_administrator),
-            may_use_mcp: permissions.contains(SitePermission::UseMcp),
-            rules: (!is_administrator).then(|| RuleSet::new(state.rules(groups))),
+            scopes: Scope::effective(scopes.into_iter().collect(), owner.is_administrator()),
+            site_permissions: EnumSet::empty(),
+            manages_system: false,
+            expires_at: token.expires_at,
             via: "mcp",
             paths: prefixes(serde_json::from_str(&token.paths)?),
             write_paths: prefixes(serde_json::from_str(&token.write_paths)?),
-            in_plugins: Mutex::default(),
-            reach: Mutex::default(),
             token: Some(Arc::new(TokenUse {
                 id: token.id,
                 name: token.name,
-                expires_at: token.expires_at,
+                is_grant: token.client_id.is_some(),
                 last_used_at: token.last_used_at.unwrap_or(0).into(),
             })),
+            ..owner
         }))
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.via == "mcp"
+    }
+
+    /// Also of their tokens.
+    pub fn is_administrator(&self) -> bool {
+        self.rules.is_none()
     }
 
     /// What the person may do at `target`; nothing outside the token's confinement.
@@ -124,21 +160,35 @@ impl Actor {
         self.rules.is_none() && confines(&self.paths, "")
     }
 
+    pub fn with_unlocks(&self, unlocks: Vec<String>) -> Self {
+        Self { unlocks, ..self.duplicate() }
+    }
+
+    /// Without what is cached for it.
+    fn duplicate(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            account_id: self.account_id.clone(),
+            token: self.token.clone(),
+            unlocks: self.unlocks.clone(),
+            rules: self.rules.clone(),
+            paths: self.paths.clone(),
+            write_paths: self.write_paths.clone(),
+            in_plugins: Mutex::default(),
+            reach: Mutex::default(),
+            ..*self
+        }
+    }
+
     pub fn within(self: &Arc<Self>, plugin: &Plugin) -> Arc<Self> {
         let PluginSettings { paths, write_paths, .. } = &plugin.settings;
         if paths.is_empty() && write_paths.is_empty() {
             return self.clone();
         }
         let confined = || Self {
-            name: self.name.clone(),
-            account_id: self.account_id.clone(),
-            token: self.token.clone(),
-            rules: self.rules.clone(),
             paths: overlap(&self.paths, &prefixes(paths.clone())),
             write_paths: overlap(&self.write_paths, &prefixes(write_paths.clone())),
-            in_plugins: Mutex::default(),
-            reach: Mutex::default(),
-            ..**self
+            ..self.duplicate()
         };
         self.in_plugins
             .lock()

@@ -13,5 +13,5 @@ pub(crate) use permissions::Permissions;
 pub use permissions::{Permission, SitePermission};
 pub use rules::{Matcher, Rule};
 pub(crate) use rules::{RuleSet, Target};
-pub use scopes::{Scope, Scopes};
+pub use scopes::{AREAS, Scope, Scopes};
 pub(crate) use state::{AccessState, GUESTS};

@@ -15,6 +15,12 @@ macro_rules! named {
             $(#[serde(rename = $text)] #[strum(to_string = $text)] $variant,)*
         }
 
+        impl $name {
+            pub fn each() -> impl Iterator<Item = Self> {
+                enumset::EnumSet::all().iter()
+            }
+        }
+
         impl std::str::FromStr for $name {
             type Err = $crate::Error;
 

@@ -1,6 +1,7 @@
 //! Page rules, and which of them decides.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use wikicell_store::RuleRow;
@@ -18,7 +19,7 @@ pub enum Matcher {
     Tag(String),
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Rule {
     pub allows: bool,
     pub permissions: Vec<Permission>,
@@ -119,6 +120,41 @@ impl RuleSet {
         (granted, decided - granted)
     }
 
+    /// The rule that decides `permission`, if any does.
+    pub fn deciding(&self, permission: Permission, target: Target) -> Option<&Rule> {
+        self.0
+            .iter()
+            .find(|(rule, permissions)| permissions.contains(permission) && rule.matches(target))
+            .map(|(rule, _)| rule)
+    }
+
+    /// Whether it allows, on any page that there could be, all that `other` does.
+    pub fn covers(&self, other: &Self) -> bool {
+        let (mut paths, mut tags, mut locales) =
+            (BTreeSet::new(), BTreeSet::from([""]), BTreeSet::from([""]));
+        for (rule, _) in self.0.iter().chain(&other.0) {
+            locales.extend(rule.locales.iter().map(String::as_str));
+            match &rule.matcher {
+                // No rule names a segment with a space, so that stands for all the others.
+                Matcher::Prefix(path) | Matcher::Exact(path) => {
+                    paths.extend([path.clone(), path::join(path, " ")])
+                }
+                Matcher::Tag(tag) => _ = tags.insert(tag),
+            }
+        }
+        paths.insert(" ".to_owned());
+        // One tag that lets the other in and one that keeps this out is all that a difference takes.
+        let mut pairs = tags
+            .iter()
+            .flat_map(|one| tags.range(*one..).map(|other| [one.to_string(), other.to_string()]));
+        pairs.all(|tags| {
+            let mut targets = paths
+                .iter()
+                .flat_map(|path| locales.iter().map(|locale| Target { locale, path, tags: &tags }));
+            targets.all(|target| self.decide(target).0.is_superset(other.decide(target).0))
+        })
+    }
+
     pub fn permissions(&self, target: Target) -> Permissions {
         let (granted, _) = self.decide(target);
         match (granted.contains(Permission::ReadPages), granted.contains(Permission::ReadSource)) {
@@ -194,6 +230,18 @@ mod tests {
             failure_persistence: None,
             ..ProptestConfig::default()
         })]
+
+        #[test]
+        fn rules_that_cover_others_allow_no_less_anywhere(
+            own in prop::collection::vec(rule(), 0..6),
+            others in prop::collection::vec(rule(), 0..3),
+            path in select(&["hr", "hr/x", "hr/pay", "hr/pay/2030/x", "x"][..]),
+            tags in strings(&["a", "b", "c"]),
+        ) {
+            let (own, others, target) = (RuleSet::new(own), RuleSet::new(others), Target { locale: "en", path, tags: &tags });
+            prop_assert!(own.covers(&own));
+            prop_assert!(!own.covers(&others) || own.permissions(target).is_superset(others.permissions(target)));
+        }
 
         #[test]
         fn rules_decide_as_the_manual_says(

@@ -26,7 +26,7 @@ named!(Scope, "scope" {
 pub type Scopes = EnumSet<Scope>;
 
 /// Each area's read scope and write scope.
-const AREAS: [(Scope, Scope); 7] = [
+pub const AREAS: [(Scope, Scope); 7] = [
     (Scope::McpRead, Scope::McpWrite),
     (Scope::PagesRead, Scope::PagesWrite),
     (Scope::AssetsRead, Scope::AssetsWrite),

@@ -29,9 +29,10 @@ pub(crate) struct AccessState {
     pub groups: HashMap<String, GroupState>,
     /// By id, each with the names of its groups.
     pub accounts: HashMap<String, (AccountRow, Vec<String>)>,
-    /// By the hash of their token. They go with this state, so they cannot outlive a change.
+    /// By the hash of their token or session. They go with this state, so they cannot outlive a change.
     pub token_actors: Cache<[u8; 32], Arc<Actor>>,
-    pub guest: OnceLock<Arc<Actor>>,
+    pub guest_agent: OnceLock<Arc<Actor>>,
+    pub guest_visitor: OnceLock<Arc<Actor>>,
 }
 
 impl AccessState {
@@ -71,7 +72,8 @@ impl AccessState {
             groups,
             accounts,
             token_actors: Cache::new(MOST_CACHED_TOKENS),
-            guest: OnceLock::new(),
+            guest_agent: OnceLock::new(),
+            guest_visitor: OnceLock::new(),
         })
     }
 

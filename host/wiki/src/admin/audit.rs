@@ -23,6 +23,7 @@ impl Admin {
         action: &str,
         limit: u32,
     ) -> Result<Vec<AuditEntry>> {
+        self.require(crate::Right::View)?;
         let entry = |AuditRow { at, actor, action, subject, details }| {
             Ok(AuditEntry {
                 at: time::format(at),
@@ -32,12 +33,20 @@ impl Admin {
                 details: serde_json::from_str(&details)?,
             })
         };
+        // These name pages, which only an administrator is sure to be allowed to know of.
+        let is_shown = |row: &AuditRow| {
+            self.has(crate::Right::Site)
+                || !["page.", "asset.", "conflict.", "proposal.", "comment.", "release.", "term."]
+                    .iter()
+                    .any(|kind| row.action.starts_with(kind))
+        };
         self.site
             .db()
             .await?
             .audit_rows(since, actor, action, limit.into())
             .await?
             .into_iter()
+            .filter(is_shown)
             .map(entry)
             .collect()
     }

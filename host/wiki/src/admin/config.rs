@@ -3,15 +3,18 @@
 use serde_json::{Map, Value, json};
 
 use super::Admin;
+use super::Right;
 
 use crate::{Result, Settings};
 
 impl Admin {
     pub async fn settings(&self) -> Result<Map<String, Value>> {
+        self.require(Right::View)?;
         Ok(self.state().await?.settings.all())
     }
 
     pub async fn setting(&self, key: &str) -> Result<Value> {
+        self.require(Right::View)?;
         self.state().await?.settings.get(key)
     }
 
@@ -23,9 +26,31 @@ impl Admin {
     /// Gives the value as it was stored.
     pub async fn set(&self, key: &str, text: &str) -> Result<Value> {
         let value = Settings::parse(key, text)?;
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::Site).await?;
         change.tx.set_setting(key, &value.to_string()).await?;
         change.commit("config.set", key, json!({ "value": value })).await?;
         Ok(value)
+    }
+
+    /// All of them or none. Only those that differ are written.
+    pub async fn set_all(&self, texts: &[(&str, &str)]) -> Result<()> {
+        let (mut change, mut changed) = (self.change(Right::Site).await?, Map::new());
+        for (key, text) in texts {
+            let value = Settings::parse(key, text)?;
+            if value != change.state.settings.get(key)? {
+                change.tx.set_setting(key, &value.to_string()).await?;
+                changed.insert((*key).to_owned(), value);
+            }
+        }
+        if changed.is_empty() {
+            return Ok(());
+        }
+        change
+            .commit(
+                "config.set",
+                &Vec::from_iter(changed.keys().map(String::as_str)).join(", "),
+                json!({ "values": changed }),
+            )
+            .await
     }
 }

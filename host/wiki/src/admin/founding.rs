@@ -4,12 +4,14 @@ use enumset::EnumSet;
 use wikicell_store::{AccountRow, GroupRow, Store};
 
 use crate::access::{GUESTS, Permissions};
-use crate::ids::new_id;
+use crate::ids::{new_id, new_token};
 use crate::{Matcher, Permission, Result, Rule, SitePermission, time};
 
 /// Says whether the site is new. An empty `host` is the first site.
 pub(crate) async fn found_site(store: &Store, host: &str) -> Result<bool> {
-    let Some(mut tx) = store.add_site(host, &new_id()).await? else { return Ok(false) };
+    let Some(mut tx) = store.add_site(host, &new_id(), &new_token()).await? else {
+        return Ok(false);
+    };
     let use_mcp = EnumSet::only(SitePermission::UseMcp);
     let groups = [
         ("administrators", EnumSet::all(), Permissions::empty()),
@@ -32,6 +34,7 @@ pub(crate) async fn found_site(store: &Store, host: &str) -> Result<bool> {
     tx.put_account(AccountRow {
         id: id.clone(),
         name: "admin".to_owned(),
+        password_hash: None,
         manages_system,
         disabled: 0,
         created_at: now,

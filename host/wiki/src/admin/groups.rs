@@ -2,6 +2,7 @@ use serde::Serialize;
 use serde_json::json;
 use wikicell_store::GroupRow;
 
+use super::Right;
 use super::{Admin, Change, checked_name, same_name};
 use crate::access::{AccessState, GUESTS};
 use crate::{Code, Result, SitePermission};
@@ -33,6 +34,7 @@ impl AccessState {
 
 impl Admin {
     pub async fn groups(&self) -> Result<Vec<Group>> {
+        self.require(Right::View)?;
         let state = self.state().await?;
         let groups = state.groups.iter().map(|(name, group)| Group {
             name: name.clone(),
@@ -45,7 +47,7 @@ impl Admin {
     }
 
     pub async fn add_group(&self, name: &str, permissions: &[SitePermission]) -> Result<()> {
-        let (name, change) = (checked_name("group", name)?, self.change().await?);
+        let (name, change) = (checked_name("group", name)?, self.change(Right::Site).await?);
         if change.state.group_named(&name).is_ok() {
             return Code::Exists.refuse(format!("There is a group {name:?} already."));
         }
@@ -54,13 +56,13 @@ impl Admin {
 
     /// Replaces the group's site permissions.
     pub async fn set_group(&self, name: &str, permissions: &[SitePermission]) -> Result<()> {
-        let change = self.change().await?;
+        let change = self.change(Right::Site).await?;
         let name = change.state.group_named(name)?.to_owned();
         put_group(change, "group.set", name, permissions).await
     }
 
     pub async fn remove_group(&self, name: &str) -> Result<()> {
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::Site).await?;
         let name = change.state.group_named(name)?.to_owned();
         if name == GUESTS {
             return Code::Invalid

@@ -3,6 +3,7 @@
 use serde_json::json;
 use wikicell_store::ReleaseRow;
 
+use super::Right;
 use super::{Admin, Change, Review};
 use crate::plugins::{MAX_COMPONENT_BYTES, Manifest, Plugin, Runner, check_prefix, lint};
 use crate::{Code, Result, hash_file, time};
@@ -21,6 +22,7 @@ impl Admin {
         component: &[u8],
         prefix: Option<&str>,
     ) -> Result<Review> {
+        self.require(Right::System)?;
         if component.len() > MAX_COMPONENT_BYTES {
             return Code::TooLarge.refuse(format!(
                 "A plugin has at most {} MiB. Build it optimised and without debug information.",
@@ -30,7 +32,7 @@ impl Admin {
         check_prefix(prefix.unwrap_or_default())?;
         let manifest = runner.describe(component).await?;
         let plugin = lint(&manifest, "")?.name;
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::System).await?;
         let releases = change.releases_of(&plugin).await?;
         let serving = releases.iter().find(|release| release.standing == SERVING);
         let prefix =
@@ -61,6 +63,7 @@ impl Admin {
     }
 
     pub async fn waiting_plugins(&self) -> Result<Vec<Review>> {
+        self.require(Right::View)?;
         let releases = self.site.db().await?.plugin_releases().await?;
         let serving = |name: &str| {
             releases.iter().find(|release| release.plugin == name && release.standing == SERVING)
@@ -74,7 +77,7 @@ impl Admin {
 
     /// Serves exactly what `review` showed.
     pub async fn approve_plugin(&self, review: &Review) -> Result<()> {
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::System).await?;
         let releases = change.releases_of(&review.name).await?;
         let is_reviewed = |release: &&ReleaseRow| {
             (&*release.standing, &release.sha256, &release.prefix)
@@ -98,7 +101,7 @@ impl Admin {
 
     /// Drops the file that waits for approval.
     pub async fn decline_plugin(&self, name: &str) -> Result<()> {
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::System).await?;
         let Some(waiting) =
             change.releases_of(name).await?.into_iter().find(|release| release.standing == WAITING)
         else {
@@ -111,7 +114,7 @@ impl Admin {
 
     /// Goes back to the version that was approved before the serving one, and gives its number.
     pub async fn roll_back_plugin(&self, name: &str) -> Result<String> {
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::System).await?;
         change.state.installed_plugin(name)?;
         let releases = change.releases_of(name).await?;
         let Some([earlier, serving]) =
@@ -126,7 +129,7 @@ impl Admin {
 
     /// Its settings, state and log go with it.
     pub async fn remove_plugin(&self, name: &str) -> Result<()> {
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::System).await?;
         if change.releases_of(name).await?.is_empty() {
             change.state.installed_plugin(name)?;
         }

@@ -10,6 +10,7 @@ mod installing;
 mod people;
 mod plugins;
 mod review;
+mod rights;
 mod rules;
 mod tokens;
 
@@ -20,8 +21,9 @@ pub(crate) use founding::found_site;
 pub use groups::Group;
 pub(crate) use installing::SERVING;
 pub use people::Account;
-pub use plugins::LogLine;
+pub use plugins::{LogLine, ToolUse};
 pub use review::{Review, ToolReview};
+pub use rights::{Right, Verdict};
 pub use rules::GroupRule;
 use serde_json::Value;
 pub use tokens::{NewToken, Token};
@@ -36,13 +38,13 @@ const LONGEST_NAME: usize = 100;
 
 pub struct Admin {
     pub(crate) site: Arc<Site>,
-    actor: Arc<Actor>,
+    pub(crate) actor: Arc<Actor>,
 }
 
 /// A change of access in the making, with the state that it starts from.
-struct Change {
-    tx: Tx,
-    state: AccessState,
+pub(crate) struct Change {
+    pub tx: Tx,
+    pub state: AccessState,
     actor: String,
 }
 
@@ -56,19 +58,32 @@ impl Admin {
         Entrance::new(self.site.clone(), String::new()).await?.admit(self.actor.clone()).await
     }
 
-    async fn state(&self) -> Result<Arc<AccessState>> {
+    /// What the site's URLs started with when a server last ran.
+    pub async fn origin(&self) -> Result<String> {
+        let first =
+            self.site.shared.store.origin().await?.unwrap_or("http://127.0.0.1:8080".to_owned());
+        Ok(match url::Url::parse(&first) {
+            Ok(url) if !self.site.host.is_empty() => {
+                crate::address::public_origin(&url, &self.site.host)
+            }
+            _ => first,
+        })
+    }
+
+    pub(crate) async fn state(&self) -> Result<Arc<AccessState>> {
         Ok(self.site.check().await?.1)
     }
 
-    async fn change(&self) -> Result<Change> {
-        let mut tx = self.site.shared.store.write(self.site.id).await?;
+    pub(crate) async fn change(&self, right: Right) -> Result<Change> {
+        self.require(right)?;
+        let mut tx = self.site.write().await?;
         let state = AccessState::load(&mut tx, &self.site.shared.built_in).await?;
         Ok(Change { tx, state, actor: self.actor.name.clone() })
     }
 }
 
 impl Change {
-    async fn commit(mut self, action: &str, subject: &str, details: Value) -> Result<()> {
+    pub async fn commit(mut self, action: &str, subject: &str, details: Value) -> Result<()> {
         self.tx.audit(&[audit_row(&self.actor, action, subject, details)]).await?;
         self.tx.counters.access += 1;
         Ok(self.tx.commit().await?)
@@ -76,7 +91,7 @@ impl Change {
 }
 
 /// Names are shown to agents and written to logs, so each is one short line.
-fn checked_name(kind: &str, name: &str) -> Result<String> {
+pub(crate) fn checked_name(kind: &str, name: &str) -> Result<String> {
     let name = name.trim();
     if name.is_empty() || name.chars().count() > LONGEST_NAME || name.contains(char::is_control) {
         return Code::Invalid.refuse(format!(

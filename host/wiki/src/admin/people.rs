@@ -4,9 +4,11 @@ use serde::Serialize;
 use serde_json::json;
 use wikicell_store::AccountRow;
 
+use super::Right;
 use super::{Admin, checked_name, same_name};
 use crate::access::AccessState;
 use crate::ids::new_id;
+use crate::tickets::Ticket;
 use crate::{Code, Result, time};
 
 #[derive(Serialize)]
@@ -15,12 +17,13 @@ pub struct Account {
     pub name: String,
     pub groups: Vec<String>,
     pub disabled: bool,
+    pub has_password: bool,
     pub manages_system: bool,
 }
 
 impl AccessState {
     /// With the names of its groups.
-    pub(super) fn account_named(&self, name: &str) -> Result<&(AccountRow, Vec<String>)> {
+    pub(crate) fn account_named(&self, name: &str) -> Result<&(AccountRow, Vec<String>)> {
         match self.accounts.values().find(|(account, _)| same_name(&account.name, name)) {
             Some(found) => Ok(found),
             None => Code::NotFound
@@ -31,6 +34,7 @@ impl AccessState {
 
 impl Admin {
     pub async fn accounts(&self) -> Result<Vec<Account>> {
+        self.require(Right::View)?;
         let state = self.state().await?;
         let accounts = state.accounts.values().map(|(row, groups)| {
             let mut groups = groups.clone();
@@ -39,6 +43,7 @@ impl Admin {
                 name: row.name.clone(),
                 groups,
                 disabled: row.disabled != 0,
+                has_password: row.password_hash.is_some(),
                 manages_system: row.manages_system != 0,
             }
         });
@@ -53,7 +58,7 @@ impl Admin {
             return Code::Invalid
                 .refuse("A user's name is shown to agents, so it cannot be an e-mail address.");
         }
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::People).await?;
         if change.state.account_named(&name).is_ok() {
             return Code::Exists.refuse(format!("There is a user {name:?} already."));
         }
@@ -61,13 +66,19 @@ impl Admin {
         let account = AccountRow {
             id: id.clone(),
             name: name.clone(),
+            password_hash: None,
             manages_system: 0,
             disabled: 0,
             created_at: time::now(),
         };
         change.tx.put_account(account).await?;
-        for group in groups {
-            change.tx.join_group(&id, change.state.group_named(group)?).await?;
+        let groups = groups
+            .iter()
+            .map(|group| change.state.group_named(group).map(str::to_owned))
+            .collect::<Result<Vec<_>>>()?;
+        self.require_above(&change.state, &groups, false)?;
+        for group in &groups {
+            change.tx.join_group(&id, group).await?;
         }
         change.commit("user.add", &name, json!({ "groups": groups })).await
     }
@@ -79,14 +90,26 @@ impl Admin {
     }
 
     pub async fn set_manages_system(&self, name: &str, manages: bool) -> Result<()> {
+        self.require(Right::System)?;
         let action = if manages { "user.grant-system" } else { "user.revoke-system" };
         self.change_account(name, action, |account| account.manages_system = manages.into()).await
     }
 
     pub async fn set_membership(&self, name: &str, group: &str, is_member: bool) -> Result<()> {
-        let mut change = self.change().await?;
-        let (account, group) =
-            (&change.state.account_named(name)?.0.id, change.state.group_named(group)?);
+        let mut change = self.change(Right::People).await?;
+        let ((account, before), group) =
+            (change.state.account_named(name)?, change.state.group_named(group)?);
+        let after = Vec::from_iter(
+            before
+                .iter()
+                .filter(|own| *own != group)
+                .cloned()
+                .chain(is_member.then(|| group.to_owned())),
+        );
+        [before, &after].into_iter().try_for_each(|groups| {
+            self.require_above(&change.state, groups, account.manages_system != 0)
+        })?;
+        let account = &account.id;
         let details = json!({ "group": group });
         if is_member {
             change.tx.join_group(account, group).await?;
@@ -96,14 +119,29 @@ impl Admin {
         change.commit(if is_member { "user.join" } else { "user.leave" }, name, details).await
     }
 
+    /// The secret of a link that signs the person in once, and lets them set a password.
+    pub async fn sign_in_link(&self, name: &str) -> Result<String> {
+        let mut change = self.change(Right::People).await?;
+        let (account, groups) = change.state.account_named(name)?.clone();
+        self.require_above(&change.state, &groups, account.manages_system != 0)?;
+        if account.disabled != 0 {
+            return Code::Invalid
+                .refuse(format!("The user {:?} is disabled. Enable them first.", account.name));
+        }
+        change.tx.remove_tickets(Ticket::Link.into(), &account.id).await?;
+        let secret = Ticket::Link.issue(&mut change.tx, &account.id, &()).await?;
+        change.commit("user.link", &account.name, json!({})).await.map(|()| secret)
+    }
+
     async fn change_account(
         &self,
         name: &str,
         action: &str,
         edit: impl FnOnce(&mut AccountRow),
     ) -> Result<()> {
-        let mut change = self.change().await?;
-        let mut account = change.state.account_named(name)?.0.clone();
+        let mut change = self.change(Right::People).await?;
+        let (mut account, groups) = change.state.account_named(name)?.clone();
+        self.require_above(&change.state, &groups, account.manages_system != 0)?;
         edit(&mut account);
         change.tx.put_account(account).await?;
         change.commit(action, name, json!({})).await

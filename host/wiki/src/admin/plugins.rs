@@ -1,10 +1,13 @@
 //! A plugin's switch, configuration, budget, confinement and log.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use wikicell_store::PluginSettingsRow;
 
 use super::Admin;
+use super::Right;
 use crate::access::AccessState;
 use crate::plugins::{Budget, Checker, Plugin};
 use crate::{Code, Result, time};
@@ -17,6 +20,13 @@ pub struct LogLine {
     pub tool: String,
     pub level: String,
     pub message: String,
+}
+
+pub struct ToolUse {
+    pub plugin: String,
+    pub tool: String,
+    pub calls: i64,
+    pub failures: i64,
 }
 
 impl AccessState {
@@ -38,10 +48,12 @@ impl AccessState {
 impl Admin {
     /// The built-in ones, and then the others by name.
     pub async fn plugins(&self) -> Result<Vec<Plugin>> {
+        self.require(Right::View)?;
         Ok(self.state().await?.plugins.clone())
     }
 
     pub async fn plugin(&self, name: &str) -> Result<Plugin> {
+        self.require(Right::View)?;
         self.state().await?.plugin_named(name).cloned()
     }
 
@@ -104,6 +116,9 @@ impl Admin {
         budget.check()?;
         let (paths, write_paths) = self.checked_confinement(paths, write_paths).await?;
         self.change_plugin(name, "plugin.limit", |plugin| {
+            if budget != plugin.settings.budget {
+                self.require(Right::System)?;
+            }
             let details = json!({"budget": budget, "paths": paths, "writePaths": write_paths});
             (plugin.settings.budget, plugin.settings.paths, plugin.settings.write_paths) =
                 (budget, paths, write_paths);
@@ -114,6 +129,7 @@ impl Admin {
 
     /// The last `limit` lines, the oldest first.
     pub async fn plugin_log(&self, name: &str, limit: u32) -> Result<Vec<LogLine>> {
+        self.require(Right::System)?;
         self.plugin(name).await?;
         let rows = self.site.db().await?.plugin_log(name, limit.into()).await?.into_iter().rev();
         Ok(rows
@@ -126,6 +142,25 @@ impl Admin {
             .collect())
     }
 
+    /// Each tool's calls and failures in the last days, the most called first.
+    pub async fn tool_use(&self, days: i64) -> Result<Vec<ToolUse>> {
+        self.require(Right::View)?;
+        let mut uses = BTreeMap::<(String, String), (i64, i64)>::new();
+        for row in self.site.db().await?.tool_calls(time::now() / time::DAY - days + 1).await? {
+            let (calls, failures) = uses.entry((row.plugin, row.tool)).or_default();
+            (*calls, *failures) = (*calls + row.calls, *failures + row.failures);
+        }
+        let mut uses =
+            Vec::from_iter(uses.into_iter().map(|((plugin, tool), (calls, failures))| ToolUse {
+                plugin,
+                tool,
+                calls,
+                failures,
+            }));
+        uses.sort_by_key(|each| -each.calls);
+        Ok(uses)
+    }
+
     /// `edit` gives the details for the audit log.
     async fn change_plugin(
         &self,
@@ -133,7 +168,7 @@ impl Admin {
         action: &str,
         edit: impl FnOnce(&mut Plugin) -> Result<Value>,
     ) -> Result<Plugin> {
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::Site).await?;
         let mut plugin = change.state.plugin_named(name)?.clone();
         let details = edit(&mut plugin)?;
         change

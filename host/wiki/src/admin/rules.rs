@@ -2,10 +2,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Admin;
+use super::Right;
 use crate::ids::new_id;
 use crate::{Code, Matcher, Result, Rule, path, time};
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct GroupRule {
     pub id: String,
     pub group: String,
@@ -16,6 +17,7 @@ pub struct GroupRule {
 impl Admin {
     /// By group, and then from the oldest.
     pub async fn rules(&self) -> Result<Vec<GroupRule>> {
+        self.require(Right::View)?;
         let mut rules = Vec::new();
         for (group, state) in &self.state().await?.groups {
             let with_group = |(id, rule): &(String, Rule)| GroupRule {
@@ -30,6 +32,10 @@ impl Admin {
     }
 
     pub async fn add_rule(&self, group: &str, mut rule: Rule) -> Result<GroupRule> {
+        self.require(Right::Site)?;
+        if rule.permissions.is_empty() {
+            return Code::Invalid.refuse("A rule needs at least one permission.");
+        }
         rule.locales =
             rule.locales.iter().map(|locale| path::locale(locale)).collect::<Result<_>>()?;
         rule.matcher = match &rule.matcher {
@@ -44,7 +50,7 @@ impl Admin {
             }
             Matcher::Tag(tag) => Matcher::Tag(path::fold_tag(tag)),
         };
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::Site).await?;
         let added =
             GroupRule { id: new_id(), group: change.state.group_named(group)?.to_owned(), rule };
         change.tx.add_rule(added.rule.to_row(added.id.clone(), &added.group, time::now())?).await?;
@@ -53,7 +59,7 @@ impl Admin {
     }
 
     pub async fn remove_rule(&self, id: &str) -> Result<()> {
-        let mut change = self.change().await?;
+        let mut change = self.change(Right::Site).await?;
         if !change.tx.remove_rule(id).await? {
             return Code::NotFound
                 .refuse(format!("There is no rule {id:?}. `wikicell rule list` shows their ids."));
@@ -65,9 +71,8 @@ impl Admin {
     pub(super) async fn checked_path(&self, written: &str) -> Result<String> {
         let prefix = path::normalise(written);
         let door = self.door().await?;
-        let catalog = self.site.catalog.read();
-        let holds_pages =
-            |prefix: &str| catalog.by_path.keys().any(|path| path::is_under(path, prefix));
+        let view = door.view();
+        let holds_pages = |prefix: &str| view.all().any(|page| path::is_under(page.path(), prefix));
         if prefix.is_empty() || holds_pages(&prefix) {
             return Ok(prefix);
         }
@@ -76,9 +81,7 @@ impl Admin {
             "a plain path, such as hr/pay, which also covers what is under it".to_owned()
         } else if path::page_stem(&prefix).is_some() || prefix.starts_with('_') {
             format!("the page's path, {}, and not its file's name", path::of_file(&prefix))
-        } else if door.settings().locales.iter().any(|locale| locale == first)
-            && !catalog.by_path.is_empty()
-            && holds_pages(rest)
+        } else if door.settings().locales.iter().any(|locale| locale == first) && holds_pages(rest)
         {
             format!(
                 "the path without its locale ({rest:?}); a rule takes the locale as --locale {first}"

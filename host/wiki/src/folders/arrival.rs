@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use wikicell_markdown::{Clash, FrontMatter, merge};
+use wikicell_markdown::{Clash, merge, split_front_matter};
 use wikicell_store::SourceFileRow;
 
 use super::{Arrival, Import, Incoming, Placement, base_text, was_moved_in_wiki};
@@ -147,7 +147,9 @@ impl Batch<'_, '_> {
         let title = file.title().map_or(name, str::to_owned);
         let mut revision =
             Revision { title, updated_at, is_binned: false, ..Revision::of(page.clone(), file) };
-        let follows_file = !was_moved_in_wiki(&page, known);
+        // Of two moves the later one stands.
+        let follows_file = !was_moved_in_wiki(&page, known)
+            || row.file != known.file && placement.place != known.place;
         let is_relocated = (&placement.locale, &placement.place) != (&known.locale, &known.place);
         if follows_file {
             revision.place.clone_from(&placement.place);
@@ -180,10 +182,21 @@ impl Batch<'_, '_> {
     ) -> Result<(PageFile, Arrival)> {
         let (base, their_text) = (base_text(row, &mut self.writer.tx).await?, theirs.text());
         let merged = merge(&base, ours, &their_text, Clash::Ours);
-        let becomes_draft = theirs.is_draft() && !FrontMatter::read(&base).draft;
+        let (before, secrets) = (
+            self.writer.parse(split_front_matter(&base).0).fields,
+            &self.writer.door.site.shared.secrets,
+        );
+        let becomes_draft = theirs.is_draft() && !before.draft;
         let (file, arrival) = if !merged.is_clean || merged.text.len() > MAX_PAGE_BYTES {
             row.conflict = Some(their_text.into());
-            (self.writer.parse(ours), Arrival::Conflict)
+            // A tag can keep readers out, so it does not wait either.
+            (
+                self.writer.parse(ours).with_tags(
+                    theirs.fields.tags.iter().filter(|tag| !before.tags.contains(tag)),
+                    secrets,
+                ),
+                Arrival::Conflict,
+            )
         } else if merged.text == their_text {
             (row.conflict, row.base_version, row.base_text) = (None, None, None);
             (theirs, Arrival::Updated)
@@ -191,14 +204,7 @@ impl Batch<'_, '_> {
             (row.conflict, row.base_version, row.base_text) = (None, None, Some(their_text.into()));
             (self.writer.parse(&merged.text), Arrival::Merged)
         };
-        Ok((
-            if becomes_draft {
-                file.into_draft(&self.writer.door.site.shared.secrets)
-            } else {
-                file
-            },
-            arrival,
-        ))
+        Ok((if becomes_draft { file.into_draft(secrets) } else { file }, arrival))
     }
 
     fn free_path(&mut self, placement: &Placement, own: Option<&Page>) -> String {

@@ -41,6 +41,7 @@ struct Open {
 
 impl Admin {
     pub async fn conflicts(&self) -> Result<Vec<Conflict>> {
+        self.require(crate::Right::Site)?;
         self.door().await?;
         let open = self.open_conflicts(&mut self.site.db().await?).await?;
         Ok(open.into_iter().map(|open| open.conflict).collect())
@@ -48,6 +49,7 @@ impl Admin {
 
     /// The merged text, with both sides between git's markers wherever they clash.
     pub async fn marked_conflict(&self, name: &str) -> Result<String> {
+        self.require(crate::Right::Site)?;
         self.door().await?;
         let db = &mut self.site.db().await?;
         self.conflict_named(name, db).await?.merged(MARKS, db).await
@@ -55,6 +57,7 @@ impl Admin {
 
     /// `name` is the page's or the file's.
     pub async fn resolve(&self, name: &str, resolution: Resolution) -> Result<Conflict> {
+        self.require(crate::Right::Site)?;
         let door = self.door().await?;
         let mut writer = Writer::begin(&door).await?;
         let open = self.conflict_named(name, &mut writer.tx).await?;

@@ -44,6 +44,7 @@ pub struct Export {
 
 impl Admin {
     pub async fn export(&self) -> Result<Export> {
+        self.require(crate::Right::Site)?;
         let door = self.door().await?;
         let (mut writer, mut rows) = (Writer::begin(&door).await?, Vec::new());
         for source in writer.tx.sources().await? {

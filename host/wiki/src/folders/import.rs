@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 use wikicell_store::SourceFileRow;
 
-use super::{KnownFile, Placement, Source, base_text};
+use super::{KnownFile, Placement, Source, base_text, hash_file};
 use crate::ids::new_id;
 use crate::write::{Cause, Revision, Writer};
 use crate::{Admin, Door, Result, Secrets};
@@ -50,6 +50,7 @@ pub struct Import {
 impl Admin {
     /// Starts importing `source`, which takes the place of any that has the same mount.
     pub async fn import(&self, source: &Source) -> Result<Import> {
+        self.require(crate::Right::Site)?;
         let door = self.door().await?;
         let mut import =
             Import { door, source_id: String::new(), known: HashMap::new(), position: -1 };
@@ -133,12 +134,12 @@ impl Import {
     }
 
     /// Sends the pages of deleted files to the recycle bin, and removes the assets of others. Gives
-    /// the names of both. `is_gone` is asked under the write lock, which an export holds too.
+    /// the names of both, each with whether the wiki had edits that the file lacked. `is_gone` is asked under the write lock, which an export holds too.
     pub async fn remove(
         &mut self,
         files: &[KnownFile],
         is_gone: impl Fn(&str) -> bool,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<(String, bool)>> {
         let door = self.door.clone();
         let mut writer = Writer::begin(&door).await?;
         self.refresh(&mut writer).await?;
@@ -151,13 +152,17 @@ impl Import {
         {
             match row.page_number.map(|number| door.view().catalog.page(number as u32).cloned()) {
                 Some(Some(page)) => {
-                    revisions.push(Revision {
+                    let revision = Revision {
                         is_binned: true,
                         keeps_links: true,
                         ..writer.revise(page).await?
-                    });
+                    };
+                    removed.push((
+                        row.file.clone(),
+                        hash_file(revision.file.text().as_bytes()) != row.hash,
+                    ));
+                    revisions.push(revision);
                     rows.push(SourceFileRow { gone: 1, conflict: None, ..row.clone() });
-                    removed.push(row.file.clone());
                 }
                 Some(None) => forgotten.push(row.clone()),
                 None => {
@@ -166,7 +171,7 @@ impl Import {
                         writer.audit_row("asset.delete", &row.path, json!({"via": "import"}));
                     writer.tx.audit(&[audit]).await?;
                     forgotten.push(row.clone());
-                    removed.push(row.file.clone());
+                    removed.push((row.file.clone(), false));
                 }
             }
         }

@@ -60,10 +60,12 @@ impl Catalog {
 
 impl Admin {
     pub async fn sources(&self) -> Result<Vec<Source>> {
+        self.require(crate::Right::Site)?;
         self.site.db().await?.sources().await?.into_iter().map(Source::of).collect()
     }
 
     pub async fn files_of(&self, source: &Source) -> Result<Vec<KnownFile>> {
+        self.require(crate::Right::Site)?;
         let mut db = self.site.db().await?;
         let id =
             db.sources().await?.into_iter().find(|row| row.mount == source.mount).map(|row| row.id);

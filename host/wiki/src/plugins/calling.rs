@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Capabilities, Capability, Checker, Operation, Plugin, ResourceTemplate, Tool};
-use crate::{Code, Door, Error, Refusal, Result};
+use crate::{Code, Door, Error, Refusal, Result, Scope, Scopes};
 
 /// A piece of a tool's answer.
 pub enum Block {
@@ -145,6 +145,19 @@ impl Door {
         self.run(runner, plugin, &template.operation, &template.uri_template, variables).await
     }
 
+    /// The scopes that the caller would need for a tool, if that is all that they lack.
+    pub fn scopes_for(&self, tool: &str) -> Option<Scopes> {
+        let (_, tool) = self.tool_named(tool).filter(|(_, tool)| self.site_has(&tool.operation))?;
+        let mut needed: Scopes = tool
+            .operation
+            .capabilities
+            .iter()
+            .filter_map(|capability| capability.scope())
+            .collect();
+        needed |= if needed.is_subset(Scope::reading()) { Scope::McpRead } else { Scope::McpWrite };
+        Some(needed | self.actor.scopes).filter(|wanted| *wanted != self.actor.scopes)
+    }
+
     /// The component of a plugin that is not built in.
     pub async fn component(&self, plugin: &Plugin) -> Result<Vec<u8>> {
         let component = self.site.db().await?.component(&plugin.sha256).await?;
@@ -206,10 +219,18 @@ impl Door {
 
     /// The gates before the page rules. `use:mcp` was checked at the entrance.
     fn is_offered(&self, operation: &Operation) -> bool {
+        self.site_has(operation)
+            && operation
+                .capabilities
+                .iter()
+                .filter_map(|capability| capability.scope())
+                .all(|scope| self.actor.scopes.contains(scope))
+    }
+
+    fn site_has(&self, operation: &Operation) -> bool {
         let settings = self.settings();
         let is_usable = |capability: &Capability| {
-            capability.scope().is_none_or(|scope| self.actor.scopes.contains(scope))
-                && capability.feature().is_none_or(|feature| settings.has_feature(feature))
+            capability.feature().is_none_or(|feature| settings.has_feature(feature))
                 && !settings.blocked_capabilities.contains(capability)
         };
         operation.feature.as_ref().is_none_or(|feature| settings.has_feature(feature))

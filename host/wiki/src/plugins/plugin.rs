@@ -33,7 +33,7 @@ pub struct PluginSettings {
 }
 
 /// What one call may use.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Budget {
     /// Summed over the instance's memories. The host holds as much again on its behalf.

@@ -31,7 +31,7 @@ impl Door {
     pub async fn set_state(&self, key: &str, value: Option<String>) -> Result<()> {
         let (plugin, token) = self.state_owner(key)?;
         let _turn = self.site.write_turn.lock().await;
-        let mut tx = self.site.shared.store.write(self.site.id).await?;
+        let mut tx = self.site.write().await?;
         match value {
             None => _ = tx.remove_state(plugin, token, key).await?,
             Some(value) => {

@@ -78,11 +78,13 @@ impl Door {
         }
     }
 
-    /// Text is scrubbed, like a page's.
+    /// For an agent, text is scrubbed like a page's.
     pub async fn asset_content(&self, asset: &Asset) -> Result<Vec<u8>> {
         let mut content =
             self.site.db().await?.asset_content(&asset.path).await?.ok_or_else(missing)?;
-        if !asset.media_type.starts_with("text/") && str::from_utf8(&content).is_err() {
+        if !self.actor.is_agent()
+            || !asset.media_type.starts_with("text/") && str::from_utf8(&content).is_err()
+        {
             return Ok(content);
         }
         let secrets = &self.site.shared.secrets;
@@ -143,8 +145,8 @@ impl Door {
                 && let Resolved::Asset(path) = view.resolve_link(&link_of(row), page).0
             {
                 let permissions = super::seen::permissions(&self.actor, page);
-                *is_shown.entry(path).or_default() |=
-                    permissions.is_some_and(|held| !super::seen::is_locked(page, held));
+                *is_shown.entry(path).or_default() |= permissions
+                    .is_some_and(|held| !super::seen::is_locked(&self.actor, page, held));
             }
         }
         Ok(is_shown.into_iter().filter(|(_, is_shown)| !is_shown).map(|(path, _)| path).collect())

@@ -76,6 +76,10 @@ impl Reader<'_> {
     fn filtered(&self, filter: &Filter) -> Vec<Seen> {
         self.door.view().all().filter(|seen| filter.admits(&seen.page, seen.is_locked())).collect()
     }
+
+    pub fn sees_pages(&self) -> bool {
+        self.door.view().all().next().is_some()
+    }
 }
 
 fn commonest<T: Hash + Ord + Copy>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {

@@ -3,6 +3,7 @@
 mod assets;
 mod filter;
 mod history;
+mod html;
 mod links;
 mod list;
 mod open;
@@ -15,6 +16,8 @@ mod view;
 pub use assets::{Asset, AssetEntry};
 pub use filter::Filter;
 pub use history::Version;
+pub(crate) use html::HtmlCache;
+pub use html::{Html, Painter, Painters};
 pub use links::PageLink;
 pub(crate) use links::link_of;
 pub use list::{Order, PropertyUse};
@@ -53,7 +56,7 @@ impl Window {
         self.offset..self.offset.saturating_add(self.limit.min(MOST_ITEMS))
     }
 
-    pub(crate) fn of<T>(
+    pub fn of<T>(
         self,
         all: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
     ) -> Listing<T> {

@@ -87,7 +87,7 @@ impl View<'_> {
         }
         let reach_of = |page: &Option<Arc<Page>>| {
             let page = page.as_ref().filter(|page| page.is_searchable)?;
-            Some(if seen::is_locked(page, seen::permissions(actor, page)?) {
+            Some(if seen::is_locked(actor, page, seen::permissions(actor, page)?) {
                 Reach::Head
             } else {
                 Reach::Whole

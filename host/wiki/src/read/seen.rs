@@ -11,6 +11,7 @@ use crate::{Code, Result};
 pub struct Seen {
     pub(crate) page: Arc<Page>,
     pub(crate) permissions: Permissions,
+    pub(super) is_locked: bool,
 }
 
 /// What `actor` may do with `page`; `None` when they may not know of it.
@@ -20,11 +21,16 @@ pub(super) fn permissions(actor: &Actor, page: &Page) -> Option<Permissions> {
     permissions.contains(needed).then_some(permissions)
 }
 
-pub(super) fn is_locked(page: &Page, permissions: Permissions) -> bool {
-    page.password_hash.is_some() && !permissions.contains(Permission::WritePages)
+pub(super) fn is_locked(actor: &Actor, page: &Page, permissions: Permissions) -> bool {
+    let is_unlocked = || !actor.unlocks.is_empty() && actor.unlocks.contains(&page.unlock());
+    page.password_hash.is_some() && !permissions.contains(Permission::WritePages) && !is_unlocked()
 }
 
 impl Seen {
+    pub(crate) fn new(actor: &Actor, page: Arc<Page>, permissions: Permissions) -> Self {
+        Self { is_locked: is_locked(actor, &page, permissions), page, permissions }
+    }
+
     pub fn id(&self) -> &str {
         &self.page.id
     }
@@ -61,13 +67,22 @@ impl Seen {
         self.page.is_draft
     }
 
+    pub fn is_binned(&self) -> bool {
+        self.page.is_binned
+    }
+
+    /// Whether this is the version that made the page.
+    pub fn is_first_version(&self) -> bool {
+        self.page.ordinal == 1
+    }
+
     pub fn is_protected(&self) -> bool {
         self.page.password_hash.is_some()
     }
 
     /// Whether a password keeps everything but the title and description from this actor.
     pub fn is_locked(&self) -> bool {
-        is_locked(&self.page, self.permissions)
+        self.is_locked
     }
 
     pub fn tags(&self) -> &[String] {

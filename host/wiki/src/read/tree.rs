@@ -20,6 +20,26 @@ impl Reader<'_> {
         locale: Option<&str>,
         window: Window,
     ) -> Result<Listing<Child>> {
+        self.scan_children(folder, locale, window, usize::MAX)
+    }
+
+    /// It takes no longer in a large folder, and its total only says whether there are more.
+    pub fn first_children(
+        &self,
+        folder: &str,
+        locale: &str,
+        limit: usize,
+    ) -> Result<Listing<Child>> {
+        self.scan_children(folder, Some(locale), Window { offset: 0, limit }, 2 * limit)
+    }
+
+    fn scan_children(
+        &self,
+        folder: &str,
+        locale: Option<&str>,
+        window: Window,
+        most: usize,
+    ) -> Result<Listing<Child>> {
         self.door.require_feature("browse")?;
         let locale = locale
             .map_or_else(|| self.door.settings().primary_locale().to_owned(), path::fold_locale);
@@ -33,7 +53,7 @@ impl Reader<'_> {
 
         let mut children = BTreeMap::<&str, (Option<Seen>, bool)>::new();
         let mut paths = from(&prefix);
-        while let Some((path, _)) = paths.next() {
+        while let Some((path, _)) = paths.next().filter(|_| children.len() < most) {
             let Some(rest) = path.strip_prefix(&prefix) else { break };
             match (visible(path), rest.split_once('/')) {
                 (None, _) => {}

@@ -55,7 +55,7 @@ impl Door {
 impl View<'_> {
     pub fn see(&self, page: &Arc<Page>) -> Option<Seen> {
         seen::permissions(&self.door.actor, page)
-            .map(|permissions| Seen { page: page.clone(), permissions })
+            .map(|permissions| Seen::new(&self.door.actor, page.clone(), permissions))
     }
 
     pub fn numbered(&self, number: u32) -> Option<Seen> {

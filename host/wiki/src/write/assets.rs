@@ -9,7 +9,7 @@ use crate::access::{Permission, Target};
 use crate::read::link_name;
 use crate::{Asset, Code, Door, Result, Scope, path, time};
 
-/// Its Base64 fits in one request.
+/// An agent's. Its Base64 fits in one request.
 const MOST_UPLOAD_BYTES: usize = 3 << 20;
 
 impl Door {
@@ -27,9 +27,9 @@ impl Door {
         let (target, ruled) = self.asset_target(&path);
         self.require_right(Permission::WriteAssets, Target { path: &ruled, ..target })?;
         self.require_right(Permission::WriteAssets, target)?;
-        if content.len() > MOST_UPLOAD_BYTES {
-            return Code::TooLarge
-                .refuse(format!("An upload has at most {} MB.", MOST_UPLOAD_BYTES >> 20));
+        let limit = if self.actor.is_agent() { MOST_UPLOAD_BYTES } else { crate::MAX_ASSET_BYTES };
+        if content.len() > limit {
+            return Code::TooLarge.refuse(format!("An upload has at most {} MB.", limit >> 20));
         }
         let mut writer = Writer::begin(self).await?;
         if self.view().catalog.assets.contains_key(&path) {

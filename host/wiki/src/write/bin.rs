@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use wikicell_store::CurrentPage;
+use wikicell_store::{CurrentPage, Db};
 
 use super::guards::checked_reason;
 use super::{Revision, Writer};
-use crate::access::Permission;
+use crate::access::{Permission, Target};
 use crate::page::Page;
-use crate::{Admin, Code, Door, Locator, Result, Scope, Seen, path, time};
+use crate::{Code, Door, Locator, Reader, Result, Right, Scope, Seen, path, time};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,10 +37,8 @@ impl Door {
             .await?;
         writer.commit().await.map(|()| seen)
     }
-}
 
-impl Admin {
-    /// The last deleted first.
+    /// The deleted pages that the actor could have deleted, the last first.
     pub async fn bin(&self) -> Result<Vec<Binned>> {
         let binned = |CurrentPage { page, version }| Binned {
             id: page.id,
@@ -51,22 +49,30 @@ impl Admin {
             deleted_by: version.author,
             reason: version.reason,
         };
-        Ok(self.site.db().await?.binned_pages().await?.into_iter().map(binned).collect())
+        Ok(self.own_bin(&mut self.site.db().await?).await?.into_iter().map(binned).collect())
     }
 
     /// Puts a page back where it was, or at `path`. Gives its address.
     pub async fn restore(&self, id: &str, path: Option<&str>) -> Result<String> {
-        let door = self.door().await?;
-        let mut writer = Writer::begin(&door).await?;
+        let mut writer = Writer::begin(self).await?;
         let page = writer.binned(id).await?;
         let mut revision = Revision { is_binned: false, ..writer.revise(page).await? };
         if let Some(path) = path {
-            let (locale, path) = door.new_address(path, None, &revision.locale)?;
+            let (locale, path) = self.new_address(path, None, &revision.locale)?;
             revision.relocate(locale, path);
         }
-        if door.require_free(&revision.locale, &revision.path).is_err() {
+        let target = Target {
+            locale: &revision.locale,
+            path: &revision.path,
+            tags: &revision.file.fields.tags,
+        };
+        self.require_right(
+            Permission::WritePages,
+            if path.is_some() { Target { tags: &[], ..target } } else { target },
+        )?;
+        if self.require_free(&revision.locale, &revision.path).is_err() {
             return Code::Exists.refuse(format!(
-                "Another page is at {:?} now. Restore this one elsewhere, with --to PATH.",
+                "Another page is at {:?} now. Restore this one to another path (the command takes --to PATH).",
                 revision.path
             ));
         }
@@ -76,20 +82,36 @@ impl Admin {
 
     /// Removes a page in the bin for good, with its history. Gives its address.
     pub async fn purge(&self, id: &str) -> Result<String> {
-        let door = self.door().await?;
-        let mut writer = Writer::begin(&door).await?;
+        self.admin()?.require(Right::Site)?;
+        let mut writer = Writer::begin(self).await?;
         let page = writer.binned(id).await?;
         writer.tx.purge_page(page.number.into()).await?;
         let row = writer.audit_row("page.purge", &page.address(), json!({}));
         writer.tx.audit(&[row]).await?;
         writer.commit().await.map(|()| page.address())
     }
+
+    async fn own_bin(&self, db: &mut Db) -> Result<Vec<CurrentPage>> {
+        Reader { door: self }.require_person()?;
+        self.require(Scope::PagesWrite)?;
+        let mut own = Vec::new();
+        for row in db.binned_pages().await? {
+            let page = self.view().see(&Page::new(row.clone(), &self.site.shared.secrets)?.into());
+            own.extend(
+                page.filter(|page| {
+                    !page.is_locked() && page.permissions.contains(Permission::DeletePages)
+                })
+                .map(|_| row),
+            );
+        }
+        Ok(own)
+    }
 }
 
 impl Writer<'_> {
     /// By its id, its path or its address.
     async fn binned(&mut self, name: &str) -> Result<Arc<Page>> {
-        let (mut found, address) = (self.tx.binned_pages().await?, path::normalise(name));
+        let (mut found, address) = (self.door.own_bin(&mut self.tx).await?, path::normalise(name));
         found.retain(|CurrentPage { page, .. }| {
             page.id == name
                 || page.path == address

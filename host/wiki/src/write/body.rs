@@ -23,6 +23,18 @@ impl Change {
         door: &Door,
     ) -> Result<Option<String>> {
         self.check_shape()?;
+        // A person edits the real text, and sees all of it.
+        if let Some(content) =
+            self.content.as_ref().filter(|_| !door.actor.is_agent() && self.section.is_none())
+        {
+            let content = unify_endings(content).into_owned();
+            let content = if real.contains(['\n', '\r']) {
+                with_endings_of(real, content)
+            } else {
+                content.replace('\n', ending)
+            };
+            return Ok(Some(content).filter(|content| content != real));
+        }
         let secrets = &door.site.shared.secrets;
         let scrubbed = secrets.scrub(real);
         let old = unify_endings(&scrubbed);
@@ -33,6 +45,10 @@ impl Change {
             }
             Some(content) => unify_endings(content).into_owned(),
             None => self.edited(&old[range.clone()])?,
+        };
+        let part = match &self.append {
+            Some(more) => appended(&part, &unify_endings(more)),
+            None => part,
         };
         if part == old[range.clone()] {
             return Ok(None);
@@ -49,8 +65,11 @@ impl Change {
         if let Some(page) = page.filter(|_| self.content.is_some() && !self.rewrite) {
             self.guard_replacement(&old, &old[range], &part, page, door)?;
         }
+        if page.is_some() && !self.rewrite && swallows_headings(&old, &new) {
+            return Code::Invalid.refuse("That leaves a code fence or an HTML block open, which would swallow the headings after it. Nothing was written. Close it.");
+        }
         let new = match (page, &self.content) {
-            (None, Some(content)) => content.clone(),
+            (None, Some(content)) if self.append.is_none() => content.clone(),
             _ if old.contains('\n') => with_endings_of(&scrubbed, new),
             _ => new.replace('\n', ending),
         };
@@ -60,7 +79,9 @@ impl Change {
     fn check_shape(&self) -> Result<()> {
         match (self.edits.len(), &self.content, &self.section) {
             (1.., Some(_), _) => Code::Invalid.refuse("Pass edits or content, not both."),
-            (0, None, Some(_)) => Code::Invalid.refuse("section goes with content or edits."),
+            (0, None, Some(_)) if self.append.is_none() => {
+                Code::Invalid.refuse("section goes with content or edits.")
+            }
             (count, ..) if count > MOST_EDITS => Code::TooLarge
                 .refuse(format!("A call takes at most {MOST_EDITS} edits. Make several calls.")),
             _ => Ok(()),
@@ -160,6 +181,39 @@ fn fitted(content: &str, old: &str) -> String {
     }
 }
 
+/// On a line of its own, before any blank lines that part the text from a next heading.
+fn appended(text: &str, more: &str) -> String {
+    let body = text.trim_end_matches('\n');
+    let rest = Some(&text[body.len()..]).filter(|rest| !rest.is_empty()).unwrap_or("\n");
+    [body, if body.is_empty() { "" } else { "\n" }, more.trim_end_matches('\n'), rest].concat()
+}
+
 fn opens_with_heading(text: &str) -> bool {
     analyse(text).outline.first().is_some_and(|heading| text[..heading.start].trim().is_empty())
+}
+
+/// Whether headings in the untouched end of the text stop being headings. The section before them
+/// would then hold them, and replacing that would delete them.
+fn swallows_headings(old: &str, new: &str) -> bool {
+    let head = old.bytes().zip(new.bytes()).take_while(|(one, other)| one == other).count();
+    let tail = old
+        .bytes()
+        .rev()
+        .zip(new.bytes().rev())
+        .take_while(|(one, other)| one == other)
+        .count()
+        .min(old.len().min(new.len()) - head);
+    let changed_lines = |text: &str| {
+        let (start, end) =
+            (text.floor_char_boundary(head), text.ceil_char_boundary(text.len() - tail));
+        text[text[..start].rfind('\n').unwrap_or(0)
+            ..text[end..].find('\n').map_or(text.len(), |length| end + length)]
+            .to_owned()
+    };
+    let could_open = |text: &str| ["```", "~~~", "<"].iter().any(|opener| text.contains(opener));
+    let in_tail = |text: &str| {
+        analyse(text).outline.iter().filter(|heading| heading.start > text.len() - tail).count()
+    };
+    (could_open(&changed_lines(old)) || could_open(&changed_lines(new)))
+        && in_tail(new) < in_tail(old)
 }

@@ -13,7 +13,9 @@ pub struct Change {
     /// Pairs of old and new text, applied in order. Each old text must occur exactly once.
     pub edits: Vec<(String, String)>,
     pub content: Option<String>,
-    /// Confines `edits` or `content` to this heading and all under it.
+    /// Goes at the end, after any edits.
+    pub append: Option<String>,
+    /// Confines the change of text to this heading and all under it.
     pub section: Option<String>,
     /// Says that replacing much of the page is meant.
     pub rewrite: bool,
@@ -24,6 +26,11 @@ pub struct Change {
     pub properties: Vec<(String, Value)>,
     pub icon: Option<String>,
     pub icon_color: Option<String>,
+    /// No plugin can set these three. An empty redirect or password ends one.
+    pub is_draft: Option<bool>,
+    pub redirect: Option<String>,
+    #[serde(skip)]
+    pub password: Option<String>,
 }
 
 impl Change {
@@ -47,7 +54,7 @@ impl Change {
             return Err(too_large());
         }
         let file = PageFile::parse(&text, secrets);
-        Ok(Some(if page.is_some_and(|page| page.is_draft) {
+        Ok(Some(if self.is_draft.unwrap_or(page.is_some_and(|page| page.is_draft)) {
             file.into_draft(secrets)
         } else {
             file

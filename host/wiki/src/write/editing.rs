@@ -31,6 +31,7 @@ impl Door {
         reason: &str,
     ) -> Result<Written> {
         self.require(Scope::PagesWrite)?;
+        let password_hash = self.hashed(&change.password).await?.flatten();
         let (locale, path) = self.new_address(path, locale, self.settings().primary_locale())?;
         // Without its tags, so that an allow by tag never permits creating.
         let untagged = Target { locale: &locale, path: &path, tags: &[] };
@@ -41,14 +42,18 @@ impl Door {
             _ => return Code::Invalid.refuse("A new page needs a title."),
         };
         self.require_tags(untagged, &file)?;
-        if self.settings().new_page_publish_state == "draft" {
+        if self.actor.is_agent() && self.settings().new_page_publish_state == "draft" {
             file = file.into_draft(&self.site.shared.secrets);
         }
         let writer = Writer::begin(self).await?;
         self.require_free(&locale, &path)?;
         let title = file.title().unwrap_or_default().to_owned();
         writer
-            .finish(Revision::new(locale, path, title, file, time::now()), HashSet::new(), &reason)
+            .finish(
+                Revision { password_hash, ..Revision::new(locale, path, title, file, time::now()) },
+                HashSet::new(),
+                &reason,
+            )
             .await
     }
 
@@ -60,6 +65,7 @@ impl Door {
         reason: &str,
     ) -> Result<Written> {
         self.require(Scope::PagesWrite)?;
+        let password_hash = self.hashed(&change.password).await?;
         let mut writer = Writer::begin(self).await?;
         let Opened { page: seen, fragment } = writer.open(locator, Permission::WritePages)?;
         let (page, reason) = (seen.page.clone(), checked_reason(reason)?);
@@ -76,7 +82,9 @@ impl Door {
         let old = stored_file(&mut writer.tx, &page.version_id).await?;
         let old_links = writer.tx.links_from(&[page.number.into()]).await?;
         let old_links: Vec<Link> = old_links.into_iter().map(link_of).collect();
-        let Some(file) = change.apply(&old, Some(&page), self)? else {
+        let password_hash = password_hash.unwrap_or_else(|| page.password_hash.clone());
+        let same_text = || (password_hash != page.password_hash).then(|| writer.parse(&old));
+        let Some(file) = change.apply(&old, Some(&page), self)?.or_else(same_text) else {
             return Ok(Written {
                 broken_links: self.broken_links(&old_links, &page),
                 page: seen,
@@ -84,15 +92,24 @@ impl Door {
             });
         };
         self.require_tags(page.target(), &file)?;
+        writer.require_no_editor(&page).await?;
         let scrubbed = self.site.shared.secrets.scrub(split_front_matter(&old).1);
         let title = title_after(&page, &scrubbed, &file);
         let keeps_links = file.links == old_links;
-        let revision = Revision { title, keeps_links, ..Revision::of(page, file) };
+        let revision = Revision { title, keeps_links, password_hash, ..Revision::of(page, file) };
         writer.finish(revision, old_links.into_iter().collect(), &reason).await
     }
 
+    async fn hashed(&self, password: &Option<String>) -> Result<Option<Option<String>>> {
+        Ok(match password.as_deref() {
+            None => None,
+            Some("") => Some(None),
+            Some(password) => Some(Some(self.site.hash_password(password, 1).await?)),
+        })
+    }
+
     /// Tags decide who reads a page, so changing them takes rights both before and after.
-    fn require_tags(&self, before: Target, file: &PageFile) -> Result<()> {
+    pub(super) fn require_tags(&self, before: Target, file: &PageFile) -> Result<()> {
         if file.fields.tags != before.tags {
             self.require_right(Permission::WriteTags, before)?;
             self.require_right(
@@ -113,7 +130,7 @@ impl Door {
 }
 
 impl Writer<'_> {
-    async fn finish(
+    pub(super) async fn finish(
         mut self,
         revision: Revision,
         old_links: HashSet<Link>,
@@ -124,7 +141,8 @@ impl Writer<'_> {
         links.sort_by_key(|link| old_links.contains(link));
         let added = &links[..links.partition_point(|link| !old_links.contains(link))];
         // A browser would send the secret to wherever the link leads.
-        if revision.file.has_secrets
+        if door.actor.is_agent()
+            && revision.file.has_secrets
             && added.iter().any(|link| link.target.contains(HIDDEN) && !is_user_info(&link.target))
         {
             return Err(hidden::refusal());
@@ -142,18 +160,20 @@ impl Writer<'_> {
 
     /// A link from a page that the actor can read would open the asset to them.
     async fn refuse_hidden_assets(&mut self, added: &[Link], page: &Page) -> Result<()> {
-        let assets: Vec<(String, String)> = {
+        let assets: Vec<(String, String, &str)> = {
             let view = self.door.view();
             let reached = added.iter().filter_map(|link| match view.resolve_link(link, page).0 {
-                Resolved::Asset(path) => Some((view.catalog.assets[&path].name.clone(), path)),
+                Resolved::Asset(path) => {
+                    Some((view.catalog.assets[&path].name.clone(), path, &*link.target))
+                }
                 _ => None,
             });
             reached.collect()
         };
-        for (name, path) in assets {
+        for (name, path, written) in assets {
             if self.door.hidden_assets(Some(&name), &mut self.tx).await?.contains(&path) {
                 return Code::Forbidden
-                    .refuse(format!("You cannot link to {path:?}. Leave that link out."));
+                    .refuse(format!("You cannot link to {written:?}. Leave that link out."));
             }
         }
         Ok(())

@@ -28,16 +28,26 @@ impl Change {
         }
         let old = FrontMatter::read(front_matter);
         let line = |text: &Option<String>| {
-            text.as_ref().map(|text| Value::from(Vec::from_iter(text.split_whitespace()).join(" ")))
+            text.as_ref()
+                .map(|text| Value::from(Vec::from_iter(text.split_ascii_whitespace()).join(" ")))
         };
         let old_title = old.title.or(page.map(|page| page.title.clone()));
         let old_tags = page.map(|page| page.real_tags.clone()).unwrap_or_default();
+        let spelled = |tag: String| {
+            old.tags.iter().find(|written| path::fold_tag(written) == tag).cloned().unwrap_or(tag)
+        };
         let fields = [
             ("title", line(&self.title), old_title.into()),
             ("description", line(&self.description), old.description.into()),
-            ("tags", self.folded_tags(page).map(Value::from), old_tags.into()),
+            (
+                "tags",
+                self.folded_tags(page).map(|tags| tags.into_iter().map(spelled).collect()),
+                old_tags.into(),
+            ),
             ("icon", line(&self.icon), old.icon.into()),
             ("iconColor", line(&self.icon_color), old.icon_color.into()),
+            ("draft", self.is_draft.map(Value::from), old.draft.into()),
+            ("redirect", line(&self.redirect), old.properties.get("redirect").cloned().into()),
         ];
         let fields = fields.into_iter().filter_map(|(key, new, old)| Some((key, new?, old, true)));
         let properties = self.properties.iter().map(|(name, value)| {
@@ -88,13 +98,19 @@ impl Change {
 
 /// Tools take a property's value as text, so a number, flag or list stays one.
 fn like(new: &Value, old: &Value) -> Value {
-    let parsed = new
-        .as_str()
-        .filter(|_| !old.is_string() && !old.is_null())
-        .and_then(|text| serde_json::from_str::<Value>(text).ok());
-    parsed
-        .filter(|parsed| std::mem::discriminant(parsed) == std::mem::discriminant(old))
-        .unwrap_or_else(|| new.clone())
+    let Some(text) = new.as_str().filter(|_| !old.is_string()) else { return new.clone() };
+    match serde_json::from_str::<Value>(text) {
+        Ok(parsed)
+            if std::mem::discriminant(&parsed) == std::mem::discriminant(old)
+                || old.is_null() && parsed.is_array() =>
+        {
+            parsed
+        }
+        _ if old.is_array() => {
+            text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
+        }
+        _ => new.clone(),
+    }
 }
 
 fn is_empty(value: &Value) -> bool {

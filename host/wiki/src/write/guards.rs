@@ -7,16 +7,26 @@ use crate::{Code, Door, Locator, Opened, Result, path};
 const LONGEST_REASON: usize = 500;
 
 impl Door {
-    pub(super) fn require_right(&self, permission: Permission, target: Target) -> Result<()> {
+    pub(crate) fn require_right(&self, permission: Permission, target: Target) -> Result<()> {
         match self.actor.may_change(permission, target) {
             true => Ok(()),
-            false => Code::Forbidden.refuse(format!("That needs the permission {permission} there, which you or your token lack. Tell the person you act for.")),
+            false => Code::Forbidden.refuse(format!(
+                "That needs the permission {permission} there, which {}",
+                if self.actor.is_agent() {
+                    "you or your token lack. Tell the person you act for."
+                } else {
+                    "you lack."
+                }
+            )),
         }
     }
 
     /// Only what changes the wiki counts, so this is the last check.
     pub(super) fn take_write(&self) -> Result<()> {
-        let (Some(account), limit) = (self.account_id(), self.settings().writes_per_minute) else {
+        let (Some(account), limit) = (
+            self.account_id().filter(|_| self.actor.is_agent()),
+            self.settings().writes_per_minute,
+        ) else {
             return Ok(());
         };
         self.site.shared.write_limits.take(account.to_owned(), limit, limit).map_err(|seconds| {
@@ -74,7 +84,7 @@ impl Writer<'_> {
         let opened = self.door.view().locate(locator)?;
         opened.page.require_unlocked()?;
         self.door.require_right(permission, opened.page.page.target())?;
-        match opened.page.redirect() {
+        match opened.page.redirect().filter(|_| self.door.actor.is_agent()) {
             Some(target) => Err(Code::Forbidden
                 .because("This page is a redirect, which only a person can change. Name the page that it points at.")
                 .with("redirect", target)

@@ -53,7 +53,11 @@ pub(super) fn restore(real: &str, new: &str, secrets: &Secrets) -> Result<String
         open = still_open;
         [&mut lost, &mut open].into_iter().for_each(|holes| holes.sort_by_key(|hole| hole.at));
     }
-    if !open.is_empty() && lost.iter().any(|hole| hole.value != HIDDEN) {
+    // `[HIDDEN]` and the like are no new value either.
+    let mentions = |text: &str| text.to_ascii_lowercase().matches("hidden").count();
+    if (!open.is_empty() || mentions(new) >= mentions(&old))
+        && lost.iter().any(|hole| hole.value != HIDDEN)
+    {
         return Err(refusal());
     }
 

@@ -122,6 +122,13 @@ impl Revision {
             Some(stem) => format!("{path}{}", &name[stem.len()..]),
             None => String::new(),
         };
+        // A title that was only the file's name follows that, as it would in an import.
+        if self.file.title().is_none()
+            && path::fold(&self.title) == path::split(&self.path).1
+            && path::split(&self.path).1 != path::split(&path).1
+        {
+            self.title = path::split(&path).1.to_owned();
+        }
         (self.locale, self.path) = (locale, path);
     }
 }

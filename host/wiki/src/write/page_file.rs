@@ -67,6 +67,26 @@ impl PageFile {
         Self::parse(&text, secrets)
     }
 
+    /// The same page with these tags too, or else as a draft.
+    pub(crate) fn with_tags<'t>(
+        self,
+        tags: impl Iterator<Item = &'t String>,
+        secrets: &Secrets,
+    ) -> Self {
+        let new = Vec::from_iter(tags.filter(|tag| !self.fields.tags.contains(tag)).cloned());
+        if new.is_empty() {
+            return self;
+        }
+        let (all, ending) =
+            ([FrontMatter::read(&self.front_matter).tags, new].concat(), ending_of(&self.text()));
+        match with_field(&self.front_matter, "tags", &all.into(), ending) {
+            Some(front_matter) => {
+                Self::parse(&join_front_matter(&front_matter, &self.content, ending), secrets)
+            }
+            None => self.into_draft(secrets),
+        }
+    }
+
     /// From the front matter, or else the first heading.
     pub fn title(&self) -> Option<&str> {
         let heading =

@@ -1,17 +1,14 @@
-use argon2::Argon2;
-use argon2::password_hash::PasswordHasher;
-
 use super::Writer;
-use crate::{Admin, Code, Locator, Result};
+use crate::{Admin, Locator, Result};
 
 impl Admin {
     /// Protects a page with a password, or with `None` lifts the protection. Gives its address.
     pub async fn protect(&self, page: &Locator<'_>, password: Option<&str>) -> Result<String> {
-        let hash = |password: &str| match Argon2::default().hash_password(password.as_bytes()) {
-            Ok(hash) if !password.is_empty() => Ok(hash.to_string()),
-            _ => Code::Invalid.refuse("The password is empty."),
+        self.require(crate::Right::Site)?;
+        let password_hash = match password {
+            Some(password) => Some(self.site.hash_password(password, 1).await?),
+            None => None,
         };
-        let password_hash = password.map(hash).transpose()?;
         let door = self.door().await?;
         let mut writer = Writer::begin(&door).await?;
         let page = door.view().locate(page)?.page.page;

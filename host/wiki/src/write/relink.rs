@@ -47,14 +47,22 @@ pub(super) fn relink(
     let whole = if is_label { link.label.as_deref()? } else { &link.target };
     let ends: &[char] = if link.kind == LinkKind::Wiki { &['#'] } else { &['#', '?'] };
     let (written, suffix) = whole.split_at(whole.find(ends).unwrap_or(whole.len()));
-    let candidates =
-        candidates(view, link.kind, written, target, from).into_iter().map(|candidate| {
-            match is_label {
-                true => Link { label: Some(candidate + suffix), ..link.clone() },
-                false => Link { target: candidate + suffix, ..link.clone() },
-            }
+    let candidates = candidates(view, link.kind, written, target, from)
+        .into_iter()
+        .map(|candidate| as_spelled(&candidate, written))
+        .map(|candidate| match is_label {
+            true => Link { label: Some(candidate + suffix), ..link.clone() },
+            false => Link { target: candidate + suffix, ..link.clone() },
         });
     candidates.into_iter().find(|link| target.is_reached(view, link, from.1))
+}
+
+/// The names that the author wrote keep their case, which a file system may need.
+fn as_spelled(candidate: &str, written: &str) -> String {
+    let folded = |segment| path::fold(&decode(segment));
+    let spelled =
+        |segment| written.split('/').find(|own| folded(own) == folded(segment)).unwrap_or(segment);
+    Vec::from_iter(candidate.split('/').map(spelled)).join("/")
 }
 
 /// The most like `written` first.
@@ -104,7 +112,6 @@ fn candidates(
                 page.path.clone()
             }
         };
-        // The names that the author wrote keep their case, which a file system may need.
         forms.extend((old == new).then(|| rebased(written, &base(was), &base(from))));
         forms.push(path::encode(&relative(&base(from), &new)));
         if kind == LinkKind::Include {

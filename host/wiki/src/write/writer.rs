@@ -190,30 +190,42 @@ impl<'d> Writer<'d> {
     }
 
     fn rows(&self, revision: &Revision, cause: Cause) -> Result<CurrentPage> {
-        let Revision { previous, locale, path, file, .. } = revision;
-        let number = previous
-            .as_ref()
-            .map_or(self.tx.counters.page_count, |previous| previous.number.into());
+        revision.rows(self.door, self.tx.counters.page_count, cause)
+    }
+}
+
+impl Revision {
+    /// The page that it would make, if it has none yet.
+    pub fn imagined(&self, door: &Door) -> Result<Page> {
+        Page::new(
+            self.rows(door, u32::MAX.into(), Cause { via: "", reason: "" })?,
+            &door.site.shared.secrets,
+        )
+    }
+
+    fn rows(&self, door: &Door, free_number: i64, cause: Cause) -> Result<CurrentPage> {
+        let Self { previous, locale, path, file, .. } = self;
+        let number = previous.as_ref().map_or(free_number, |previous| previous.number.into());
         let version = VersionRow {
             id: new_id(),
             page_number: number,
             ordinal: previous.as_ref().map_or(1, |previous| previous.ordinal + 1),
             locale: locale.clone(),
             path: path.clone(),
-            title: revision.title.clone(),
+            title: self.title.clone(),
             description: file.description().to_owned(),
             icon: file.fields.icon.clone().unwrap_or_default(),
             icon_color: file.fields.icon_color.clone().unwrap_or_default(),
             tags: serde_json::to_string(&file.fields.tags)?,
             properties: serde_json::to_string(&file.fields.properties)?,
             draft: file.fields.draft.into(),
-            protected: revision.password_hash.is_some().into(),
-            author: self.door.actor.name.clone(),
+            protected: self.password_hash.is_some().into(),
+            author: door.actor.name.clone(),
             reason: cause.reason.to_owned(),
             via: cause.via.to_owned(),
-            token_name: self.door.token_name().unwrap_or_default().to_owned(),
-            plugin: self.door.plugin.as_deref().unwrap_or_default().to_owned(),
-            created_at: revision.updated_at,
+            token_name: door.token_name().unwrap_or_default().to_owned(),
+            plugin: door.plugin.as_deref().unwrap_or_default().to_owned(),
+            created_at: self.updated_at,
         };
         let page = PageRow {
             number,
@@ -221,11 +233,11 @@ impl<'d> Writer<'d> {
             locale: locale.clone(),
             path: path.clone(),
             version_id: version.id.clone(),
-            password_hash: revision.password_hash.clone(),
-            source_id: revision.source_id.clone(),
-            place: revision.place.clone(),
-            created_at: revision.created_at,
-            deleted_at: revision.is_binned.then_some(revision.updated_at),
+            password_hash: self.password_hash.clone(),
+            source_id: self.source_id.clone(),
+            place: self.place.clone(),
+            created_at: self.created_at,
+            deleted_at: self.is_binned.then_some(self.updated_at),
         };
         Ok(CurrentPage { page, version })
     }
@@ -234,7 +246,7 @@ impl<'d> Writer<'d> {
 impl Door {
     /// What the actor has just written, whatever has happened to the page since.
     pub(super) fn after_writing(&self, page: Arc<Page>) -> Seen {
-        Seen { permissions: self.actor.permissions(page.target()), page }
+        Seen::new(&self.actor, page.clone(), self.actor.permissions(page.target()))
     }
 }
 

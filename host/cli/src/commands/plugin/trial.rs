@@ -10,6 +10,7 @@ use wikicell_wiki::plugins::{Block, Finished, Outcome};
 use wikicell_wiki::{Addresses, Admin, NewToken, Scope, Wiki};
 
 use super::install::read_component;
+use crate::client::object;
 use crate::output::{Output, plain, printable};
 use crate::setup::Setup;
 
@@ -36,10 +37,6 @@ pub struct Trial {
     /// The plugin's settings
     #[arg(long, value_name = "JSON", value_parser = object)]
     config: Option<Map<String, Value>>,
-}
-
-fn object(text: &str) -> Result<Map<String, Value>> {
-    serde_json::from_str(text).map_err(|error| anyhow::anyhow!("give a JSON object: {error}"))
 }
 
 impl Trial {
