@@ -18,8 +18,8 @@ pub struct Credential {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Kept {
-    last: Option<String>,
+pub struct Kept {
+    pub last: Option<String>,
     /// By endpoint, so that no wiki is sent another's.
     wikis: BTreeMap<String, Credential>,
 }
@@ -27,7 +27,7 @@ struct Kept {
 /// No other process has it open at the same time.
 pub struct Keychain {
     folder: PathBuf,
-    kept: Kept,
+    pub kept: Kept,
     _lock: File,
 }
 
@@ -47,32 +47,40 @@ impl Credential {
     }
 }
 
+impl Kept {
+    /// It needs no lock, since the file is replaced whole.
+    pub fn read() -> Result<Self> {
+        let Some(file) = folder().map(|folder| folder.join(FILE)) else {
+            return Ok(Self::default());
+        };
+        match std::fs::read(&file) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
+            read => serde_json::from_slice(&read.with_context(|| format!("cannot read {file:?}"))?)
+                .with_context(|| format!("{file:?} is damaged; delete it and connect again")),
+        }
+    }
+
+    pub fn get(&self, url: &Url) -> Option<Credential> {
+        self.wikis.get(url.as_str()).cloned()
+    }
+}
+
+fn folder() -> Option<PathBuf> {
+    let config = std::env::var_os("XDG_CONFIG_HOME")
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".config")));
+    Some(config?.join("wikicell"))
+}
+
 impl Keychain {
     pub fn open() -> Result<Self> {
-        let config = std::env::var_os("XDG_CONFIG_HOME")
-            .map(PathBuf::from)
-            .or_else(|| Some(std::env::home_dir()?.join(".config")));
-        let folder =
-            config.context("there is no home folder; set XDG_CONFIG_HOME")?.join("wikicell");
+        let folder = folder().context("there is no home folder; set XDG_CONFIG_HOME")?;
         let lock = std::fs::create_dir_all(&folder)
             .and_then(|()| File::create(folder.join("lock")))
             .with_context(|| format!("cannot write in {folder:?}"))?;
         lock.lock()?;
-        let kept = match std::fs::read(folder.join(FILE)) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Kept::default(),
-            read => serde_json::from_slice(&read?).with_context(|| {
-                format!("{:?} is damaged; delete it and connect again", folder.join(FILE))
-            })?,
-        };
-        Ok(Self { folder, kept, _lock: lock })
-    }
-
-    pub fn last(&self) -> Option<String> {
-        self.kept.last.clone()
-    }
-
-    pub fn get(&self, url: &Url) -> Option<Credential> {
-        self.kept.wikis.get(url.as_str()).cloned()
+        Ok(Self { folder, kept: Kept::read()?, _lock: lock })
     }
 
     pub fn keep(&mut self, url: &Url, credential: Credential, is_default: bool) -> Result<()> {

@@ -59,6 +59,7 @@ impl Command {
                     ),
                     false => sign_in::through_browser(&url, !no_browser)?,
                 };
+                ensure!(!credential.access_token.is_empty(), "standard input holds no token");
                 let tools = request(
                     &Remote::with(url.clone(), Some(credential.clone()))?,
                     "tools/list",

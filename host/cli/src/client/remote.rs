@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::http::{self, oauth_answer};
-use super::keychain::{Credential, Keychain};
+use super::keychain::{Credential, Kept, Keychain};
+use crate::output::{plain, printable};
 
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const INTERNAL_ERROR: i64 = -32603;
@@ -18,6 +19,8 @@ pub struct Remote {
     url: Url,
     agent: ureq::Agent,
     credential: Mutex<Option<Credential>>,
+    /// Whether the credential is the keychain's, and so can be renewed.
+    is_kept: bool,
     /// What `initialize` agreed on.
     version: Mutex<Option<String>>,
 }
@@ -27,14 +30,14 @@ impl Remote {
     pub fn find(url: Option<String>) -> Result<Self> {
         let url = match url.filter(|url| !url.is_empty()) {
             Some(url) => url,
-            None => Keychain::open()?
-                .last()
+            None => Kept::read()?
+                .last
                 .context("no wiki is known; run `wikicell connect URL`, or set WIKICELL_URL")?,
         };
         let url = http::endpoint(&url)?;
         match std::env::var("WIKICELL_TOKEN").ok().filter(|token| !token.is_empty()) {
             Some(token) => Self::with(url, Some(Credential::personal(token.trim()))),
-            None => Self::with(url.clone(), Keychain::open()?.get(&url)),
+            None => Ok(Self { is_kept: true, ..Self::with(url.clone(), Kept::read()?.get(&url))? }),
         }
     }
 
@@ -43,6 +46,7 @@ impl Remote {
             agent: http::agent(&url)?,
             url,
             credential: credential.into(),
+            is_kept: false,
             version: Mutex::default(),
         })
     }
@@ -52,14 +56,11 @@ impl Remote {
         let message: Value = match serde_json::from_slice(line) {
             Ok(message) => message,
             Err(error) => {
-                return Some(
-                    failure(&Value::Null, PARSE_ERROR, &format!("The line is not JSON: {error}."))
-                        .to_string()
-                        .into(),
-                );
+                let error = json!({"code": PARSE_ERROR, "message": format!("The line is not JSON: {error}.")});
+                return Some(failure(&Value::Null, &error).to_string().into());
             }
         };
-        let (code, words) = match self.exchange(line, &message) {
+        let error = match self.exchange(line, &message) {
             Ok((202, _)) => return None,
             Ok((200, body))
                 if body.starts_with(b"{\"jsonrpc\"")
@@ -70,33 +71,14 @@ impl Remote {
             }
             Ok((status, body)) => {
                 match serde_json::from_slice::<Value>(&body).unwrap_or_default() {
-                    response if response.is_array() || !response["id"].is_null() => {
+                    response if is_response(&response) => {
                         self.note_version(&response);
                         return Some(response.to_string().into());
                     }
-                    response => {
-                        let words = response["error"]["message"].as_str().map_or_else(
-                            || {
-                                format!(
-                                    "The server answered {status}: {:.200}",
-                                    String::from_utf8_lossy(&body).trim()
-                                )
-                            },
-                            str::to_owned,
-                        );
-                        let advice = if status == 401 {
-                            format!(" Run `wikicell connect {}`.", self.url)
-                        } else {
-                            String::new()
-                        };
-                        (
-                            response["error"]["code"].as_i64().unwrap_or(status.into()),
-                            words + &advice,
-                        )
-                    }
+                    response => self.refusal(status, &response["error"], &body),
                 }
             }
-            Err(error) => (INTERNAL_ERROR, format!("{error:#}")),
+            Err(error) => json!({"code": INTERNAL_ERROR, "message": format!("{error:#}")}),
         };
         // The refusal names no request, so each gets one of its own.
         let requests = message
@@ -105,16 +87,32 @@ impl Remote {
             .iter()
             .filter(|each| each.get("method").is_some());
         let mut failures = Vec::from_iter(
-            requests.filter_map(|request| Some(failure(request.get("id")?, code, &words))),
+            requests.filter_map(|request| Some(failure(request.get("id")?, &error))),
         );
         match (message.is_array(), failures.len()) {
             (_, 0) => {
-                eprintln!("{}", crate::output::printable(&words));
+                eprintln!("{}", printable(&plain(&error["message"])));
                 None
             }
             (true, _) => Some(Value::from(failures).to_string().into()),
             (false, _) => Some(failures.remove(0).to_string().into()),
         }
+    }
+
+    /// The server's own error if it sent one, with its `data`.
+    fn refusal(&self, status: u16, error: &Value, body: &[u8]) -> Value {
+        let mut error = match error["code"].is_i64() && error["message"].is_string() {
+            true => error.clone(),
+            false => {
+                let body = String::from_utf8_lossy(body);
+                json!({"code": status, "message": format!("The server answered {status}: {:.200}", body.trim())})
+            }
+        };
+        if status == 401 && self.is_kept {
+            error["message"] =
+                format!("{} Run `wikicell connect {}`.", plain(&error["message"]), self.url).into();
+        }
+        error
     }
 
     fn note_version(&self, response: &Value) {
@@ -172,11 +170,11 @@ impl Remote {
 
     /// Another credential than `refused`: one that some process has kept since, or a refreshed one.
     fn renew(&self, refused: Option<&Credential>) -> Result<Option<Credential>> {
-        if refused.is_some_and(|refused| refused.refresh_token.is_none()) {
+        if !self.is_kept || Kept::read()?.get(&self.url).is_none() {
             return Ok(None);
         }
         let mut keychain = Keychain::open()?;
-        let Some(mut credential) = keychain.get(&self.url) else { return Ok(None) };
+        let Some(mut credential) = keychain.kept.get(&self.url) else { return Ok(None) };
         if let Some(secret) =
             credential.refresh_token.as_deref().filter(|_| refused == Some(&credential))
         {
@@ -193,12 +191,19 @@ impl Remote {
             })?)?;
             keychain.keep(&self.url, credential.clone(), false)?;
         }
-        Ok(Some(self.credential.lock().insert(credential).clone()))
+        *self.credential.lock() = Some(credential.clone());
+        Ok(Some(credential).filter(|credential| Some(credential) != refused))
     }
 }
 
-fn failure(id: &Value, code: i64, message: &str) -> Value {
-    json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
+/// A proxy's error can be JSON too, and have an `id`.
+fn is_response(body: &Value) -> bool {
+    let first = body.get(0).unwrap_or(body);
+    first["jsonrpc"] == "2.0" && (body.is_array() || !body["id"].is_null())
+}
+
+fn failure(id: &Value, error: &Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "error": error})
 }
 
 fn header_value(text: &str) -> String {

@@ -10,7 +10,15 @@ use crate::visit::Visit;
 pub(super) async fn issue(visit: Visit, body: Bytes) -> Result<Response, Fault> {
     let (fields, entrance) = (parse(&body), &visit.entrance);
     let required = |name| required(&fields, name);
-    check_resource(&visit, fields.given("resource"))?;
+    if let Err(fault) = check_resource(&visit, fields.given("resource")) {
+        if let Some(code) = fields.given("code") {
+            entrance
+                .discard_code(code)
+                .await
+                .map_err(|error| Fault::of(&error, "invalid_grant"))?;
+        }
+        return Err(fault);
+    }
     let issued = match required("grant_type")? {
         // What is missing besides the code makes a bad use of it, which spends it too.
         "authorization_code" => {

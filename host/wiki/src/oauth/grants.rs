@@ -15,6 +15,8 @@ use crate::{Admin, Code, Entrance, Result, Right, Scope, time};
 
 /// Several processes of a client often share one refresh token, and refresh at once.
 const GRACE: i64 = 5 * time::MINUTE;
+/// RFC 7636's.
+const VERIFIER_LENGTHS: std::ops::RangeInclusive<usize> = 43..=128;
 
 pub struct Issued {
     pub access_token: String,
@@ -28,6 +30,13 @@ fn hashed(secret: &str) -> String {
 }
 
 impl Entrance {
+    /// For a use of a code that is refused before it comes to an exchange.
+    pub async fn discard_code(&self, code: &str) -> Result<()> {
+        let mut tx = self.site.write().await?;
+        Ticket::Code.spend(&mut tx, code).await?;
+        Ok(tx.commit().await?)
+    }
+
     /// The code is spent whether or not the rest is right.
     pub async fn exchange_code(
         &self,
@@ -44,6 +53,7 @@ impl Entrance {
         let Approved { request, token } = serde_json::from_str(&ticket.details)?;
         if request.client_id != client_id
             || redirect_uri.is_some_and(|uri| uri != request.redirect_uri)
+            || !VERIFIER_LENGTHS.contains(&verifier.len())
             || URL_SAFE_NO_PAD.encode(hash_token(verifier)) != request.challenge
         {
             return Code::Forbidden.refuse(
