@@ -20,6 +20,9 @@
 #![warn(missing_docs)]
 
 mod answer;
+#[cfg(target_family = "wasm")]
+#[allow(unsafe_code, reason = "an allocator")]
+mod arena;
 mod change;
 mod error;
 #[doc(hidden)]

@@ -4,7 +4,9 @@
 
 mod access;
 mod assets;
+mod bridge;
 mod commands;
+mod oauth;
 mod concurrency;
 mod editing;
 mod export;
@@ -17,6 +19,8 @@ mod protocol;
 mod reading;
 mod reimport;
 mod sandbox;
+mod screens;
+mod signing_in;
 mod secrets;
 mod support;
 mod twin;

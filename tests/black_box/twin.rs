@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Agent, Wiki, new_page};
+use crate::support::{Agent, Person, Wiki, new_page};
 
 const SHARED: &[(&str, &str)] = &[
     (
@@ -129,7 +129,37 @@ fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
         }
         format!("{tool} {arguments}: {}", without_ids(agent.attempt(tool, sent.parse().unwrap())))
     });
-    other_methods(&agent).into_iter().chain(answers).collect()
+    let by_agent = other_methods(&agent);
+    // A person has no token, so a rule has to hide what its confinement did.
+    let rule = wiki.run("rule add --group reader --deny read:pages --path outside");
+    let by_person = screens(&server.person("reader"), &agent);
+    wiki.run(&format!("rule remove {}", rule["id"].as_str().unwrap()));
+    by_agent.into_iter().chain(by_person).chain(answers).collect()
+}
+
+/// Without ids and times.
+fn screens(person: &Person, agent: &Agent) -> Vec<String> {
+    let mut places = Vec::from_iter(
+        ["/", "/_recent", "/_tags", "/_bin", "/_files/team/hr/sheet.png", "/en/team?list"]
+            .map(String::from),
+    );
+    places.extend(QUERIES.iter().map(|query| {
+        format!("/_search?path=team&q={}", query.replace(' ', "+").replace('"', "%22"))
+    }));
+    for path in PATHS.iter().filter(|path| path.starts_with("team")) {
+        places.push(format!("/en/{path}"));
+        let id = agent.attempt("get_page", json!({ "path": path }))["id"].take();
+        places.extend(
+            id.as_str()
+                .iter()
+                .flat_map(|id| ["links", "history"].map(|action| format!("/_page/{id}/{action}"))),
+        );
+    }
+    let varying = regex::Regex::new(r"/_page/\w+(/history/\w+)?|<time .*?</time>").unwrap();
+    let shown = places.iter().map(|place| person.get(place));
+    shown
+        .map(|reply| format!("{} {}", reply.status, varying.replace_all(&reply.text(), "")))
+        .collect()
 }
 
 fn other_methods(agent: &Agent) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod components;
+mod specification;
 mod toolchain;
 
 use std::path::Path;
@@ -20,6 +21,8 @@ enum Task {
     },
     /// Measure the release binary on a folder of Markdown
     Bench(bench::Bench),
+    /// Render the examples of the CommonMark specification, from its JSON, and print those that differ
+    Commonmark { file: std::path::PathBuf },
     /// The benchmark's bare handler
     #[command(hide = true)]
     Bare,
@@ -31,6 +34,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Plugins { check } => components::build(check),
         Task::Bench(bench) => bench.run(),
+        Task::Commonmark { file } => specification::check(&file),
         Task::Bare => bench::bare::serve(),
         Task::Compile { layout } => Ok(wikicell_sandbox::compile_in_this_process(&layout)?),
     }

@@ -34,7 +34,14 @@ pub async fn follow_database(wiki: &Wiki) {
     loop {
         tokio::time::sleep(EVERY).await;
         trouble.note("following the database", wiki.index_all().await);
+        release_memory();
     }
+}
+
+/// Or what an import has freed stays resident. A thread can release only what it allocated.
+pub fn release_memory() {
+    rayon::spawn_broadcast(|_| mimalloc::collect(true));
+    mimalloc::collect(true);
 }
 
 pub async fn follow_folder(admin: &Admin, folder: Option<&Path>) {

@@ -31,5 +31,5 @@ pub use links::{Link, LinkKind, property_links};
 pub use merge::{Clash, Merged, merge};
 pub use outline::{Heading, SectionError, find_section, slug};
 pub use readable::readable;
-pub use render::{Painter, Piece, Rendered, escape, render};
+pub use render::{Painter, Piece, Rendered, escape, render, unsanitised};
 pub use retarget::retarget;

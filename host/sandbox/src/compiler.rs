@@ -1,4 +1,5 @@
-//! Compiles a stranger's component in a child process, since compilation cannot be interrupted.
+//! Compiles in a child process: compilation cannot be interrupted, and takes memory that a server
+//! would keep.
 
 use std::io::{Read, Write};
 use std::path::PathBuf;

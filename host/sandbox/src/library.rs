@@ -31,7 +31,7 @@ pub(crate) struct Library {
     linker: Linker<State>,
     folder: PathBuf,
     compiler: Compiler,
-    /// One stranger's component at a time.
+    /// Two at a time, so that a large one does not hold up the rest.
     compiling: Semaphore,
     /// By SHA-256.
     loaded: RwLock<HashMap<String, Arc<OnceCell<Prepared>>>>,
@@ -53,7 +53,7 @@ impl Library {
             linker,
             folder,
             compiler,
-            compiling: Semaphore::new(1),
+            compiling: Semaphore::new(2),
             loaded: RwLock::default(),
         })
     }
@@ -86,16 +86,14 @@ impl Library {
             ),
         }
         let sha256 = wikicell_wiki::hash_file(bytes);
-        let (component, compiled) = match self.cached(&sha256) {
-            Some(component) => (component, None),
-            None => self
-                .compile(bytes)
-                .await
-                .map(|(component, compiled)| (component, Some(compiled)))?,
-        };
+        if let Some(component) = self.cached(&sha256) {
+            return self.link(&component);
+        }
+        let (component, compiled) = self.compile(bytes).await?;
         let prepared = self.link(&component)?;
-        compiled.into_iter().for_each(|compiled| self.keep(&sha256, &compiled));
-        Ok(prepared)
+        self.keep(&sha256, &compiled);
+        // From the file, only the code that runs takes memory.
+        self.cached(&sha256).map_or(Ok(prepared), |component| self.link(&component))
     }
 
     /// Forgets all but these.
@@ -122,14 +120,10 @@ impl Library {
             return self.link(&component);
         }
         tracing::info!(plugin = plugin.name(), "compiling");
-        let Some(bytes) = plugin.built_in else {
-            return self.admit(&door.component(plugin).await?).await;
-        };
-        let engine = self.engine.clone();
-        let component =
-            tokio::task::spawn_blocking(move || Component::from_binary(&engine, bytes)).await??;
-        self.keep(&plugin.sha256, &component.serialize()?);
-        self.link(&component)
+        match plugin.built_in {
+            Some(bytes) => self.admit(bytes).await,
+            None => self.admit(&door.component(plugin).await?).await,
+        }
     }
 
     #[allow(unsafe_code, reason = "the bytes come straight from our own compiler")]

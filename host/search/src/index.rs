@@ -22,7 +22,7 @@ use crate::{Result, Snapshot};
 const FORMAT: u32 = 1;
 const WRITER_MEMORY: usize = 32 << 20;
 /// A writer holds threads and memory, so it is closed after this long without work.
-const WRITER_IDLE: Duration = Duration::from_secs(2);
+const WRITER_IDLE: Duration = Duration::from_secs(1);
 
 pub(crate) const PAGE: Field = Field::from_field_id(0);
 /// The passage's language and role.

@@ -19,6 +19,8 @@ pub(crate) struct InLanguage {
     /// The term that has its positions.
     pub term: String,
     pub occurrences: Vec<Occurrence>,
+    /// See [`per_page`].
+    pub pages: Vec<(u32, u32)>,
 }
 
 pub(crate) struct Matches<'q> {
@@ -59,7 +61,7 @@ impl<'q> Matches<'q> {
             }
         }
         let presumed = presumed_pages as f32 / scope.page_count;
-        let pages: usize = languages.iter().map(|found| by_page(&found.occurrences).count()).sum();
+        let pages: usize = languages.iter().map(|found| found.pages.len()).sum();
         let passages: usize = languages.iter().map(|found| found.occurrences.len()).sum();
         let rarity =
             |holders, total| word.weight * bm25::rarity(holders as f32 + presumed * total, total);
@@ -74,10 +76,11 @@ impl InLanguage {
         let mut found = Self::default();
         for term in terms {
             let before = found.occurrences.len();
-            scope.snapshot.occurrences(&term, |number, count| {
-                if let Some(passage) = scope.passage(number) {
-                    found.occurrences.push(Occurrence { number, passage, count });
-                }
+            scope.snapshot.occurrences(&term, |left, block| {
+                found.occurrences.reserve(left);
+                found.occurrences.extend(block.filter_map(|(number, count)| {
+                    Some(Occurrence { number, passage: scope.passage(number)?, count })
+                }));
             })?;
             if before == 0 {
                 found.term = term;
@@ -90,10 +93,20 @@ impl InLanguage {
                 });
             }
         }
+        found.pages = per_page(&found.occurrences);
         Ok(found)
     }
 }
 
-pub(crate) fn by_page(occurrences: &[Occurrence]) -> impl Iterator<Item = &[Occurrence]> {
-    occurrences.chunk_by(|one, next| one.passage.page == next.passage.page)
+/// Each page with its sum of counts. Where a page ends cannot be predicted, so nothing branches on it.
+pub(crate) fn per_page(occurrences: &[Occurrence]) -> Vec<(u32, u32)> {
+    let (mut pages, mut length, mut last) = (vec![(0, 0); occurrences.len()], 0, (u32::MAX, 0));
+    for Occurrence { passage, count, .. } in occurrences {
+        let is_same = passage.page == last.0;
+        length += usize::from(!is_same);
+        last = (passage.page, last.1 * u32::from(is_same) + count);
+        pages[length - 1] = last;
+    }
+    pages.truncate(length);
+    pages
 }

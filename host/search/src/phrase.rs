@@ -18,13 +18,11 @@ pub(crate) fn passages_with(
         // Starting from a word that is likely to be rare keeps the candidates few.
         let mut words: Vec<&Word> = phrase.iter().collect();
         words.sort_by_key(|word| std::cmp::Reverse(word.folded.len()));
-        snapshot.occurrences(&words[0].term(language), |passage, _| {
-            candidates.extend(
-                scope
-                    .passage(passage)
-                    .filter(|passage| is_candidate(passage.page))
-                    .map(|_| (passage, Vec::new())),
-            );
+        snapshot.occurrences(&words[0].term(language), |_, block| {
+            let is_wanted = |(number, _): &(u32, u32)| {
+                scope.passage(*number).is_some_and(|passage| is_candidate(passage.page))
+            };
+            candidates.extend(block.filter(is_wanted).map(|(number, _)| (number, Vec::new())));
         })?;
         for (at, word) in words.iter().enumerate() {
             let (mut reader, offset) = (snapshot.positions(&word.term(language)), word.position);

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::bm25::Texts;
-use crate::matches::{Matches, Occurrence, by_page};
+use crate::matches::{Matches, Occurrence, per_page};
 use crate::query::Query;
 use crate::scope::{Scope, Visibility};
 use crate::snapshot::Role;
@@ -58,11 +58,17 @@ impl Snapshot {
                 board.add_word(found, is_lone_identifier);
             }
         }
+        let mut with_phrase = Vec::new();
         for (earlier, words) in (0..).zip(&query.phrases) {
             let has_earlier = |page| board.pages[page as usize].phrases == earlier;
-            board.add_phrase(earlier, &phrase::passages_with(words, &scope, has_earlier)?);
+            let passages = phrase::passages_with(words, &scope, has_earlier)?;
+            passages.iter().for_each(|number| {
+                board.pages[self.passages[*number as usize].page as usize].phrases = earlier + 1
+            });
+            if earlier == 0 {
+                with_phrase = passages;
+            }
         }
-
         let is_hit = |page: &u32| {
             let score = &board.pages[*page as usize];
             score.is_match
@@ -75,13 +81,15 @@ impl Snapshot {
         let leaders = &mut ranked[..total.min(LEADERS)];
         leaders.iter().for_each(|page| board.pages[*page as usize].is_leader = true);
         for pair in pairs::find(&matches, &scope, |page| board.pages[page as usize].is_leader)? {
-            board.add_pair(&pair);
+            let factor = PAIR_WEIGHT * pair.rarity;
+            board.add_sections(&pair.occurrences, factor, 0.0);
+            board.add_pages(&per_page(&pair.occurrences), factor, |_| {});
         }
         leaders.sort_unstable_by(|one, other| board.order(*one, *other));
 
         let shown = ranked.iter().skip(window.start).take(window.len());
         let best: Vec<_> =
-            shown.map(|page| (*page, board.pages[*page as usize].best_section)).collect();
+            shown.map(|page| (*page, board.best_section(*page, &with_phrase))).collect();
         Ok(Found { total, hits: snippet::describe(&best, &matches, &scope)? })
     }
 }
@@ -91,7 +99,7 @@ struct Score {
     /// Everything but the best section's part.
     sum: f32,
     best_section_score: f32,
-    best_section: Option<u32>,
+
     /// How many of a lone identifier's wholes the page holds; this outranks any score.
     wholes: u8,
     phrases: u16,
@@ -122,69 +130,78 @@ impl<'a> Board<'a> {
 
     fn add_word(&mut self, found: &Matches, is_lone_identifier: bool) {
         let kind = found.word.kind;
-        for on_page in found.languages.iter().flat_map(|language| by_page(&language.occurrences)) {
-            self.add(on_page, PAGE_WEIGHT * found.page_rarity, found.passage_rarity);
-            let Occurrence { passage, count, .. } = on_page[0];
-            let score = &mut self.pages[passage.page as usize];
-            if passage.role == Role::Title {
-                score.sum += TITLE_WEIGHT
-                    * found.page_rarity
-                    * self.titles.strength(count, passage.length.into());
-            }
-            // A single character of a longer word adds to a match, and does not make one.
-            score.is_match |= kind != Kind::Character;
-            score.wholes =
-                score.wholes.saturating_add((is_lone_identifier && kind == Kind::Whole).into());
+        // A single character of a longer word adds to a match, and does not make one.
+        let (makes_match, wholes) =
+            (kind != Kind::Character, u8::from(is_lone_identifier && kind == Kind::Whole));
+        for language in &found.languages {
+            self.add_sections(
+                &language.occurrences,
+                found.passage_rarity,
+                TITLE_WEIGHT * found.page_rarity,
+            );
+            self.add_pages(&language.pages, PAGE_WEIGHT * found.page_rarity, |score| {
+                score.is_match |= makes_match;
+                score.wholes = score.wholes.saturating_add(wholes);
+            });
         }
     }
 
-    fn add_pair(&mut self, pair: &pairs::Pair) {
-        for on_page in by_page(&pair.occurrences) {
-            self.add(on_page, PAIR_WEIGHT * pair.rarity, PAIR_WEIGHT * pair.rarity);
-        }
-    }
-
-    /// Counts a phrase for the pages that hold it and the `earlier` ones.
-    fn add_phrase(&mut self, earlier: u16, passages: &[u32]) {
-        for number in passages {
-            let passage = self.scope.snapshot.passages[*number as usize];
-            let score = &mut self.pages[passage.page as usize];
-            score.phrases = earlier + 1;
-            // The section to read is one that has the phrase, however well another scores.
-            let is_first = earlier == 0
-                && score.best_section.is_none_or(|best| passages.binary_search(&best).is_err());
-            if is_first && passage.role == Role::Section {
-                score.best_section = Some(*number);
-            }
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, on_page: &[Occurrence], page_factor: f32, section_factor: f32) {
-        let page = on_page[0].passage.page;
-        let (score, mut total) = (&mut self.pages[page as usize], 0);
-        for Occurrence { number, passage, count } in on_page {
-            total += count;
+    fn add_sections(&mut self, occurrences: &[Occurrence], section_factor: f32, title_factor: f32) {
+        let (pages, sections, section_texts) =
+            (&mut self.pages[..], &mut self.sections[..], self.section_texts);
+        for Occurrence { number, passage, count } in occurrences {
+            let score = &mut pages[passage.page as usize];
             if passage.role == Role::Section {
-                let section = &mut self.sections[*number as usize];
-                *section +=
-                    section_factor * self.section_texts.strength(*count, passage.length.into());
-                if *section > score.best_section_score {
-                    score.best_section_score = *section;
-                    score.best_section =
-                        if score.phrases == 0 { Some(*number) } else { score.best_section };
-                }
+                let section = &mut sections[*number as usize];
+                *section += section_factor * section_texts.strength(*count, passage.length.into());
+                score.best_section_score = score.best_section_score.max(*section);
+            } else if passage.role == Role::Title {
+                score.sum += title_factor * self.titles.strength(*count, passage.length.into());
             }
         }
-        score.sum += page_factor * self.page_texts.strength(total, self.scope.size(page).length);
+    }
+
+    fn add_pages(&mut self, pages: &[(u32, u32)], factor: f32, note: impl Fn(&mut Score)) {
+        for (page, count) in pages {
+            let score = &mut self.pages[*page as usize];
+            score.sum += factor * self.page_texts.strength(*count, self.scope.size(*page).length);
+            note(score);
+        }
+    }
+
+    /// The section to read is one that has the first phrase, however well another scores.
+    fn best_section(&self, page: u32, with_phrase: &[u32]) -> Option<u32> {
+        let worth = |number: &u32| {
+            (with_phrase.binary_search(number).is_ok(), self.sections[*number as usize])
+        };
+        let is_candidate = |number: &u32| {
+            self.scope.snapshot.passages[*number as usize].role == Role::Section
+                && worth(number) > (false, 0.0)
+        };
+        self.scope
+            .passages_of(page)
+            .rev()
+            .filter(is_candidate)
+            .max_by(|one, other| worth(one).partial_cmp(&worth(other)).unwrap_or(Ordering::Equal))
     }
 
     fn keep_best(&self, pages: &mut Vec<u32>, count: usize) {
-        if pages.len() > count {
-            pages.select_nth_unstable_by(count, |one, other| self.order(*one, *other));
-            pages.truncate(count);
+        // Most pages are far behind, and one comparison with the last of the best says so.
+        let (mut best, mut bar) = (Vec::new(), None);
+        for page in pages.drain(..) {
+            if bar.is_none_or(|bar| self.order(page, bar).is_lt()) {
+                best.push(page);
+            }
+            if best.len() / 2 > count {
+                bar = Some(
+                    *best.select_nth_unstable_by(count, |one, other| self.order(*one, *other)).1,
+                );
+                best.truncate(count);
+            }
         }
-        pages.sort_unstable_by(|one, other| self.order(*one, *other));
+        best.sort_unstable_by(|one, other| self.order(*one, *other));
+        best.truncate(count);
+        *pages = best;
     }
 
     fn order(&self, one: u32, other: u32) -> Ordering {

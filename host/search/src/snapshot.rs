@@ -92,16 +92,24 @@ impl Snapshot {
         self.position
     }
 
-    /// Calls `visit` with each passage that holds `term`, and how often it does.
-    pub(crate) fn occurrences(&self, term: &str, mut visit: impl FnMut(u32, u32)) -> Result<()> {
+    /// Calls `visit` with blocks of the passages that hold `term`, each with how often it does. It is
+    /// also told how many are sure to be left.
+    pub(crate) fn occurrences(
+        &self,
+        term: &str,
+        mut visit: impl FnMut(usize, Block),
+    ) -> Result<()> {
         let term = Term::from_field_text(TEXT, term);
         for (first, segment) in &self.segments {
             let block = segment.read_block_postings(&term, IndexRecordOption::WithFreqs)?;
             let Some(mut block) = block else { continue };
+            let mut left = block.doc_freq() as usize;
             while block.block_len() > 0 {
-                for (doc, count) in block.docs().iter().zip(block.freqs()) {
-                    visit(first + doc, *count);
-                }
+                visit(
+                    left,
+                    Block { first: *first, postings: block.docs().iter().zip(block.freqs()) },
+                );
+                left -= block.block_len();
                 block.advance();
             }
         }
@@ -144,6 +152,19 @@ fn place_of(languages: &mut Vec<Arc<Language>>, code: [u8; 2]) -> usize {
         languages.push(Language::get(code));
         languages.len() - 1
     })
+}
+
+pub(crate) struct Block<'a> {
+    first: u32,
+    postings: std::iter::Zip<std::slice::Iter<'a, u32>, std::slice::Iter<'a, u32>>,
+}
+
+impl Iterator for Block<'_> {
+    type Item = (u32, u32);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.postings.next().map(|(doc, count)| (self.first + doc, *count))
+    }
 }
 
 /// Reads where a term stands in passages, which must be asked for in rising order.

@@ -14,7 +14,7 @@ const CONNECTION_WAIT: Duration = Duration::from_secs(3);
 
 /// `synchronous = FULL` is what makes an acknowledged write survive a power cut.
 const SQLITE_SET_UP: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; \
-    PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216";
+    PRAGMA synchronous = FULL; PRAGMA cache_size = -1000; PRAGMA journal_size_limit = 16777216";
 
 /// Any number does, as long as every node uses the same.
 const POSTGRES_INSTANCE_LOCK: &str = "SELECT pg_advisory_xact_lock(7769756)::text";

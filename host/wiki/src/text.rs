@@ -12,7 +12,7 @@ use wikicell_store::TextRow;
 use crate::site::Site;
 use crate::{Code, Error, Listing, Result, Secrets, Window};
 
-const CACHE_BYTES: u64 = 32 << 20;
+const CACHE_BYTES: u64 = 20 << 20;
 const TYPICAL_BYTES: u64 = 8 << 10;
 /// How many headings a refusal offers.
 const MOST_CANDIDATES: usize = 40;

@@ -1,11 +1,13 @@
 mod agent;
 mod component;
 mod database;
+mod person;
 mod server;
 mod wiki;
 
 pub use agent::{Agent, Reply, edit, new_page};
 pub use component::{component, manifest};
+pub use person::Person;
 use serde_json::Value;
 pub use wiki::Wiki;
 

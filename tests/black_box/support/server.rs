@@ -11,7 +11,7 @@ use super::{Agent, Wiki};
 pub struct Server<'w> {
     pub address: String,
     pub process: Child,
-    wiki: &'w Wiki,
+    pub(super) wiki: &'w Wiki,
     log: Option<JoinHandle<String>>,
 }
 

@@ -53,6 +53,29 @@ impl Client {
         Ok(body)
     }
 
+    /// As a browser does: a GET, or with a form a POST. It keeps the cookie that it is given.
+    pub async fn browse(&mut self, path: &str, form: Option<&str>) -> Result<(HeaderMap, String)> {
+        let mut request = if form.is_some() { Request::post(path) } else { Request::get(path) }
+            .body(Full::from(form.unwrap_or_default().to_owned()))?;
+        *request.headers_mut() = self.headers.clone();
+        request.headers_mut().remove(header::AUTHORIZATION);
+        request.headers_mut().insert(
+            header::ORIGIN,
+            format!("http://{}", self.headers[header::HOST].to_str()?).parse()?,
+        );
+        self.sender.ready().await?;
+        let (head, body) = self.sender.send_request(request).await?.into_parts();
+        let body = String::from_utf8(body.collect().await?.to_bytes().into())?;
+        ensure!(head.status.as_u16() < 400, "{path}: {}", head.status);
+        if let Some(cookie) = head.headers.get(header::SET_COOKIE) {
+            self.headers.insert(
+                header::COOKIE,
+                cookie.to_str()?.split(';').next().unwrap_or_default().parse()?,
+            );
+        }
+        Ok((head.headers, body))
+    }
+
     pub async fn request(&mut self, method: &str, params: Value) -> Result<Exchange> {
         let request = Bytes::from(
             json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),

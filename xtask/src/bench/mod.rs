@@ -2,8 +2,10 @@
 
 pub mod bare;
 mod client;
+mod connections;
 mod load;
 mod sandbox;
+mod screens;
 mod server;
 mod workload;
 mod writes;
@@ -32,7 +34,7 @@ pub struct Bench {
     seconds: f64,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// Only these tools, or these parts: reads, writes, sandbox
+    /// Only these tools, or these parts: reads, writes, screens, connections, sandbox
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
     /// Time an empty call in these languages: rust, js, python. Each needs its build tools
@@ -93,6 +95,12 @@ impl Bench {
         run.reads().await?;
         if self.wants("writes") {
             run.writes().await?;
+        }
+        if self.wants("screens") {
+            run.screens().await?;
+        }
+        if self.wants("connections") {
+            run.connections().await?;
         }
         if self.wants("sandbox") {
             run.sandbox().await?;

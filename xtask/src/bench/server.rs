@@ -121,7 +121,7 @@ impl Server {
         Ok(line.split_whitespace().nth(1).unwrap_or_default().parse::<u64>()? * 1024 / 1_000_000)
     }
 
-    fn binary(&self) -> Command {
+    pub fn binary(&self) -> Command {
         let mut command = Command::new(target_folder().join("release/wikicell"));
         command.arg("--json").arg("--data").arg(self.data.path());
         command.env("WIKICELL_DATABASE_URL", self.database_url.as_deref().unwrap_or_default());

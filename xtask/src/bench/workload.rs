@@ -16,6 +16,8 @@ pub struct Page {
     pub title: String,
     pub text: String,
     pub version: Value,
+    pub id: String,
+    pub url: String,
 }
 
 pub struct Workload {
@@ -40,6 +42,8 @@ impl Workload {
                     title: field("title"),
                     text,
                     version: read.answer()["versionId"].take(),
+                    id: field("id"),
+                    url: read.answer()["url"].as_str().unwrap_or_default().to_owned(),
                 });
             } else if pages.len() == MOST_PAGES {
                 break;

@@ -24,10 +24,13 @@ pub fn endpoint(url: &str) -> Result<Url> {
 
 /// It follows no redirect, which could take a secret elsewhere.
 pub fn agent(url: &Url) -> Result<Agent> {
-    let mut config = Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .timeout_global(Some(PATIENCE));
+    let mut config = Agent::config_builder().http_status_as_error(false).max_redirects(0);
+    // A limit on the whole would start a thread for each lookup of the name.
+    config = config
+        .timeout_connect(Some(PATIENCE / 10))
+        .timeout_send_body(Some(PATIENCE))
+        .timeout_recv_response(Some(PATIENCE))
+        .timeout_recv_body(Some(PATIENCE));
     config = config.max_idle_connections(MOST_AT_ONCE).max_idle_connections_per_host(MOST_AT_ONCE);
     if matches!(
         url.host(),

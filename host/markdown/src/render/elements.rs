@@ -75,9 +75,6 @@ pub(super) fn format(
             context.escape(outline::without_anchor(text).trim_end())?;
         }
         (NodeValue::Text(text), true) if CLASSES.is_match(text) => {}
-        (NodeValue::Text(text), true) if node.next_sibling().is_some_and(is_embed) => {
-            context.escape(&text[..text.len() - 1])?
-        }
         (NodeValue::CodeBlock(block), true) => {
             let language = block.info.split([' ', ',', '{', ':']).next().unwrap_or_default();
             let Some(html) = (context.user.paint)(language, &block.literal) else {
@@ -88,13 +85,19 @@ pub(super) fn format(
         }
         (NodeValue::WikiLink(wikilink), true) => {
             let link = Link::wiki(&wikilink.url, &text_of(node));
-            let is_image = is_embed(node)
+            let is_image = wikilink.embed
                 && IMAGE_EXTENSIONS
                     .iter()
                     .any(|extension| link.target.to_lowercase().ends_with(extension));
             let marker = context.user.holes.dig(Piece::Href(link.clone()));
             if is_image {
-                write!(context, "<img src=\"{marker}\" alt=\"")
+                write!(context, "<img src=\"{marker}\"")?;
+                // Obsidian writes a width in the label's place.
+                if let Some(width) = link.label.and_then(|label| label.parse::<u16>().ok()) {
+                    write!(context, " width=\"{width}\"")?;
+                }
+                context
+                    .write_str(" alt=\"")
                     .and_then(|()| context.escape(&link.target))
                     .and_then(|()| context.write_str("\">"))?;
             } else {
@@ -141,13 +144,6 @@ fn text_of(node: Node<'_>) -> String {
         }
     }
     text
-}
-
-fn is_embed(node: Node<'_>) -> bool {
-    let follows_mark =
-        |before: Node<'_>| before.data().value.text().is_some_and(|text| text.ends_with('!'));
-    matches!(node.data().value, NodeValue::WikiLink(_))
-        && node.previous_sibling().is_some_and(follows_mark)
 }
 
 /// The `{.is-KIND}` on a quote's last line, or the line after it.

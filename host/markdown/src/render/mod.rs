@@ -65,6 +65,17 @@ impl Holes {
 /// A first heading that reads `title` is left out, since the title stands above the text. Without
 /// a title it is a synced block, whose headings have no anchors.
 pub fn render(source: &str, title: Option<&str>, paint: Painter) -> Rendered {
+    let (html, holes, outline) = to_html(source, title, paint);
+    let (html, holes) = sanitise::clean(&html, holes);
+    Rendered { pieces: holes.fill(&html), outline }
+}
+
+/// What the sanitiser is given. It is for checking against the specification, and never safe to show.
+pub fn unsanitised(source: &str) -> String {
+    to_html(source, None, &mut |_, _| None).0
+}
+
+fn to_html(source: &str, title: Option<&str>, paint: Painter) -> (String, Holes, Vec<Heading>) {
     let mut holes = Holes { mark: format!("x{:032x}x", fastrand::u128(..)), pieces: Vec::new() };
     let mut outline = title.map(|_| analyse(source).outline).unwrap_or_default();
     let mut anchors = HashMap::<String, VecDeque<String>>::new();
@@ -98,8 +109,7 @@ pub fn render(source: &str, title: Option<&str>, paint: Painter) -> Rendered {
         state,
     )
     .expect("writing to memory cannot fail");
-    let (html, holes) = sanitise::clean(&html, holes);
-    Rendered { pieces: holes.fill(&html), outline }
+    (html, holes, outline)
 }
 
 /// Appends text so that it stays text, in an element and in a double-quoted attribute.

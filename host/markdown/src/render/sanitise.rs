@@ -53,6 +53,8 @@ pub(super) fn clean(html: &str, holes: Holes) -> (String, Holes) {
             let piece = match (element, attribute) {
                 ("a", "href") => Piece::Href,
                 ("img", "src") => Piece::Src,
+                // In the editor's preview, these would take the place of the form's own properties.
+                ("img" | "input", "id") => return None,
                 // Unclosed HTML can swallow a marker, whose piece must not land in an attribute.
                 _ => return (!value.contains(&holes.mark)).then_some(value.into()),
             };

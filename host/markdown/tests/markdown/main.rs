@@ -2,3 +2,4 @@ mod analysis;
 mod editing;
 mod front_matter;
 mod properties;
+mod rendering;

@@ -18,7 +18,7 @@ macro_rules! files {
 
 const WIT: Files = files!("": "wit/plugin.wit");
 const RUST_SDK: Files = files!("":
-    "sdk/Cargo.toml", "sdk/src/answer.rs", "sdk/src/change.rs", "sdk/src/error.rs", "sdk/src/lib.rs",
+    "sdk/Cargo.toml", "sdk/src/answer.rs", "sdk/src/arena.rs", "sdk/src/change.rs", "sdk/src/error.rs", "sdk/src/lib.rs",
     "sdk/src/operation.rs", "sdk/src/page.rs", "sdk/src/part.rs", "sdk/src/schema.rs",
     "sdk/macros/Cargo.toml", "sdk/macros/src/lib.rs", "sdk/macros/src/operation.rs", "sdk/macros/src/structs.rs",
 );

@@ -1,0 +1,53 @@
+//! Someone in a browser, as far as the server can tell: cookies and forms.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use super::server::Server;
+use super::{Agent, Reply};
+
+pub struct Person {
+    http: Agent,
+    origin: String,
+    cookies: Mutex<BTreeMap<String, String>>,
+}
+
+impl Server<'_> {
+    /// Not signed in.
+    pub fn visitor(&self) -> Person {
+        Person { http: self.guest(), origin: self.url(""), cookies: Mutex::default() }
+    }
+
+    /// Signed in by a one-time link.
+    pub fn person(&self, name: &str) -> Person {
+        let (person, link) = (self.visitor(), self.wiki.run(&format!("user link {name}")));
+        let secret = link["url"].as_str().unwrap().rsplit('/').next().unwrap();
+        assert_eq!(person.post(&format!("/_login/{secret}"), &[]).status, 303);
+        person
+    }
+}
+
+impl Person {
+    pub fn get(&self, path: &str) -> Reply {
+        self.send("GET", path, "", "")
+    }
+
+    /// As a form on one of the site's own pages does.
+    pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
+        self.post_from(&self.origin, path, fields)
+    }
+
+    pub fn post_from(&self, origin: &str, path: &str, fields: &[(&str, &str)]) -> Reply {
+        self.send("POST", path, origin, &url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish())
+    }
+
+    fn send(&self, method: &str, path: &str, origin: &str, body: &str) -> Reply {
+        let cookies = Vec::from_iter(self.cookies.lock().unwrap().values().cloned()).join("; ");
+        let headers = Vec::from_iter([("Cookie", &*cookies), ("Origin", origin)].into_iter().filter(|(_, value)| !value.is_empty()));
+        let reply = self.http.send(method, path, &headers, body);
+        for cookie in reply.headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap().split(';').next().unwrap()) {
+            self.cookies.lock().unwrap().insert(cookie.split('=').next().unwrap().to_owned(), cookie.to_owned());
+        }
+        reply
+    }
+}
