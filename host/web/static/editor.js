@@ -1,9 +1,15 @@
 // The editor's preview, lease and uploads.
 
 const PREVIEW_DELAY = 250;
+const HANDOVER_DELAY = 1000;
+
+/** An outage is an answer like any other, since the person goes on typing through it. */
+function post(url, body) {
+  return fetch(url, { method: "POST", body }).catch(() => new Response("The wiki could not be reached.", { status: 503 }));
+}
 
 function send(url, fields) {
-  return fetch(url, { method: "POST", body: new URLSearchParams(fields) });
+  return post(url, new URLSearchParams(fields));
 }
 
 function startPreview(form) {
@@ -31,7 +37,10 @@ function startPreview(form) {
 }
 
 function keepLease({ lease, leaseSeconds }) {
-  setInterval(() => send(lease, {}), (leaseSeconds * 1000) / 3);
+  const renew = () => send(lease, {});
+  setInterval(renew, (leaseSeconds * 1000) / 3);
+  // After a reload or a conflict, the editor before this one ends the lease as it goes.
+  window.addEventListener("pageshow", () => setTimeout(renew, HANDOVER_DELAY));
   window.addEventListener("pagehide", () => navigator.sendBeacon(lease, new URLSearchParams({ end: "yes" })));
 }
 
@@ -42,7 +51,7 @@ function takeUploads(form, picker) {
     const body = new FormData();
     body.append("path", path.value);
     body.append("file", file, name);
-    const response = await fetch("/_upload", { method: "POST", body });
+    const response = await post("/_upload", body);
     const answer = await response.text();
     problem.hidden = response.ok;
     problem.textContent = response.ok ? "" : `${name}: ${answer}`;
@@ -55,7 +64,11 @@ function takeUploads(form, picker) {
     if (files.length > 0) event.preventDefault();
     for (const file of files) upload(file, nameOf(file));
   };
-  picker.addEventListener("change", (event) => take(event, picker.files));
+  picker.addEventListener("change", (event) => {
+    take(event, picker.files);
+    // Or choosing the same file again would be no change.
+    picker.value = "";
+  });
   content.addEventListener("drop", (event) => take(event, event.dataTransfer.files));
   // Every pasted screenshot has the same name.
   content.addEventListener("paste", (event) => take(event, event.clipboardData.files, (file) => `${Date.now()}-${file.name}`));
@@ -79,6 +92,12 @@ function guardUnsaved(form) {
 for (const form of document.querySelectorAll("[data-editor]")) {
   startPreview(form);
   guardUnsaved(form);
+  const refusal = form.querySelector("[data-refusal]");
+  const field = refusal && fieldMeant(form, refusal.textContent);
+  if (field) {
+    refusal.remove();
+    showRefusal(form, refusal.textContent, field);
+  }
   if (form.dataset.lease) keepLease(form.dataset);
   form.querySelectorAll("[data-upload]").forEach((picker) => takeUploads(form, picker));
 }

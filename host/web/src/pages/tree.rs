@@ -2,6 +2,7 @@
 
 use wikicell_wiki::{Child, Locator, Permission, Reader, Seen, escape, path};
 
+use crate::fields::with_query;
 use crate::frame::{href_at, icon, page_icon};
 use crate::visit::Visitor;
 
@@ -26,10 +27,11 @@ impl Visitor {
             return String::new();
         };
         let mut html = "<ul class=\"shortcuts\">".to_owned();
+        let new = with_query("/_new", [("locale", locale)]);
         let new = self
             .door
             .may_at(Permission::WritePages, locale, "")
-            .then_some(("/_new", "plus", "New page"));
+            .then_some((&*new, "plus", "New page"));
         for (href, name, label) in [
             ("/", "house", "Home"),
             ("/_recent", "clock", "Recent changes"),
