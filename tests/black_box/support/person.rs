@@ -38,15 +38,32 @@ impl Person {
     }
 
     pub fn post_from(&self, origin: &str, path: &str, fields: &[(&str, &str)]) -> Reply {
-        self.send("POST", path, origin, &url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish())
+        self.send(
+            "POST",
+            path,
+            origin,
+            &url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish(),
+        )
     }
 
     fn send(&self, method: &str, path: &str, origin: &str, body: &str) -> Reply {
         let cookies = Vec::from_iter(self.cookies.lock().unwrap().values().cloned()).join("; ");
-        let headers = Vec::from_iter([("Cookie", &*cookies), ("Origin", origin)].into_iter().filter(|(_, value)| !value.is_empty()));
+        let headers = Vec::from_iter(
+            [("Cookie", &*cookies), ("Origin", origin)]
+                .into_iter()
+                .filter(|(_, value)| !value.is_empty()),
+        );
         let reply = self.http.send(method, path, &headers, body);
-        for cookie in reply.headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap().split(';').next().unwrap()) {
-            self.cookies.lock().unwrap().insert(cookie.split('=').next().unwrap().to_owned(), cookie.to_owned());
+        for cookie in reply
+            .headers
+            .get_all("set-cookie")
+            .iter()
+            .map(|line| line.to_str().unwrap().split(';').next().unwrap())
+        {
+            self.cookies
+                .lock()
+                .unwrap()
+                .insert(cookie.split('=').next().unwrap().to_owned(), cookie.to_owned());
         }
         reply
     }

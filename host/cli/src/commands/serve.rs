@@ -96,7 +96,7 @@ impl Serve {
             self.options.import(&admin, folder, setup.output()).await?;
         }
         wiki.index_all().await?;
-upkeep::release_memory();
+        upkeep::release_memory();
         wiki.remember_origin(&welcome::origin(self.public_url.as_ref(), address)).await?;
         let origin = admin.origin().await?;
         let (url, welcome) =
