@@ -6,11 +6,19 @@ import types from "wikicell:plugin/types@0.1.0";
 
 export { default as assets } from "wikicell:plugin/assets@0.1.0";
 export { default as assetsWrite } from "wikicell:plugin/assets-write@0.1.0";
+export { default as comments } from "wikicell:plugin/comments@0.1.0";
+export { default as commentsWrite } from "wikicell:plugin/comments-write@0.1.0";
 export { default as destructive } from "wikicell:plugin/destructive@0.1.0";
 export { default as edit } from "wikicell:plugin/edit@0.1.0";
+export { default as glossary } from "wikicell:plugin/glossary@0.1.0";
+export { default as glossaryWrite } from "wikicell:plugin/glossary-write@0.1.0";
 export { default as history } from "wikicell:plugin/history@0.1.0";
+export { default as publish } from "wikicell:plugin/publish@0.1.0";
+export { default as releases } from "wikicell:plugin/releases@0.1.0";
+export { default as releasesWrite } from "wikicell:plugin/releases-write@0.1.0";
 export { default as search } from "wikicell:plugin/search@0.1.0";
 export { default as state } from "wikicell:plugin/state@0.1.0";
+export { default as suggest } from "wikicell:plugin/suggest@0.1.0";
 export { context, pages };
 export const { Change, Filter } = types;
 

@@ -1,7 +1,7 @@
 //! Answers that fit the caller's budget, and say how to get the rest.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::bindings::Block;
 use crate::{Result, context};
@@ -45,25 +45,36 @@ pub struct List<'a> {
     name: &'a str,
     offset: u32,
     total: u32,
-    total_name: Option<&'a str>,
+    fields: Map<String, Value>,
 }
 
 impl<'a> List<'a> {
     /// The items that start at `offset` of `total`.
     pub fn new(name: &'a str, offset: u32, total: u32) -> Self {
-        Self { name, offset, total, total_name: None }
+        Self { name, offset, total, fields: Map::new() }
     }
 
     /// Also gives the total, under `name`.
-    pub fn with_total(self, name: &'a str) -> Self {
-        Self { total_name: Some(name), ..self }
+    pub fn with_total(mut self, name: &str) -> Self {
+        self.fields.insert(name.to_owned(), self.total.into());
+        self
+    }
+
+    /// Also gives the members of the object `fields`, before the list.
+    pub fn with_fields(mut self, fields: Value) -> Self {
+        self.fields.extend(fields.as_object().cloned().unwrap_or_default());
+        self
     }
 
     /// Answers as many of `items` as fit.
     pub fn answer(self, items: impl IntoIterator<Item = impl Serialize>) -> Result<Answer> {
         const CLOSING: usize = r#"],"nextOffset":4294967295}"#.len();
-        let total = self.total_name.map(|name| format!("{}:{},", Value::from(name), self.total));
-        let mut json = format!("{{{}{}:[", total.unwrap_or_default(), Value::from(self.name));
+        let fields: String = self
+            .fields
+            .iter()
+            .map(|(name, value)| format!("{}:{value},", Value::from(&**name)))
+            .collect();
+        let mut json = format!("{{{fields}{}:[", Value::from(self.name));
         let mut room = (context::result_budget() as usize).saturating_sub(json.len() + CLOSING);
         let mut next = self.offset;
         for item in items {

@@ -109,6 +109,56 @@ pub mod assets_write {
     pub use crate::bindings::wikicell::plugin::assets_write::upload;
 }
 
+/// The capability `suggest`.
+pub mod suggest {
+    pub use crate::bindings::wikicell::plugin::suggest::{Proposed, suggest_edit};
+}
+
+/// The capability `comments`.
+pub mod comments {
+    pub use crate::bindings::wikicell::plugin::comments::{
+        Comment, CommentList, Quote, list_comments,
+    };
+}
+
+/// The capability `comments-write`.
+pub mod comments_write {
+    pub use crate::bindings::wikicell::plugin::comments_write::post_comment;
+}
+
+/// The capability `glossary`.
+pub mod glossary {
+    pub use crate::bindings::wikicell::plugin::glossary::{
+        Term, TermList, list_terms, lookup_term,
+    };
+}
+
+/// The capability `glossary-write`.
+pub mod glossary_write {
+    pub use crate::bindings::wikicell::plugin::glossary_write::{
+        TermChange, define_term, update_term,
+    };
+}
+
+/// The capability `releases`.
+pub mod releases {
+    pub use crate::bindings::wikicell::plugin::releases::{
+        Item, Release, ReleaseItems, ReleaseList, get_release, list_releases,
+    };
+}
+
+/// The capability `releases-write`.
+pub mod releases_write {
+    pub use crate::bindings::wikicell::plugin::releases_write::{
+        add_change, add_page, create_release,
+    };
+}
+
+/// The capability `publish`.
+pub mod publish {
+    pub use crate::bindings::wikicell::plugin::publish::publish_release;
+}
+
 /// The capability `state`.
 pub mod state {
     pub use crate::bindings::wikicell::plugin::state::{get, keys, remove, set};

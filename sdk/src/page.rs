@@ -34,6 +34,13 @@ impl PageArguments {
         reference.ok_or_else(|| Error::new("invalid", "Name the page: pass id, url or path."))
     }
 
+    /// Where a new page is to be.
+    pub fn new_place(&self) -> Result<PagePath> {
+        let path =
+            self.path.clone().ok_or_else(|| Error::new("invalid", "A new page needs a path."))?;
+        Ok(PagePath { path, locale: self.locale.clone() })
+    }
+
     /// Opens the page, which takes the capability `pages`.
     pub fn open(&self) -> Result<Page> {
         pages::open(&self.reference()?)

@@ -53,8 +53,57 @@ const QUERIES: &[&str] =
 /// Stands for the id of the named page's current version.
 const CURRENT: &str = "CURRENT";
 
+/// Stands for the id of the release that an administrator has filled.
+const RELEASE: &str = "RELEASE";
+
+/// Has an administrator comment on, suggest for, define and stage every page there is.
+fn contribute(admin: &Agent) -> String {
+    let release = admin.call("create_release", json!({"name": "Launch"}))["id"].take();
+    for path in PATHS.iter().filter(|path| **path != "team/moved") {
+        let term = json!({"name": path, "definition": "A launch."});
+        if !admin.can_read(path) {
+            admin.call("define_term", term);
+            continue;
+        }
+        admin.call("define_term", json!({"name": path, "definition": "A launch.", "page": path}));
+        admin.call("post_comment", json!({"path": path, "content": "On the bonus"}));
+        let mut change = admin.on_current(path, json!({"description": "Bonus"}));
+        admin.call("suggest_edit", change.clone());
+        change["release"] = release.clone();
+        admin.call("add_to_release", change);
+    }
+    release.as_str().unwrap().to_owned()
+}
+
+fn review_calls() -> Vec<(&'static str, Value)> {
+    let mut calls = vec![
+        ("list_terms", json!({})),
+        ("list_releases", json!({})),
+        ("get_release", json!({"release": RELEASE})),
+        ("create_release", json!({"name": "Mine"})),
+    ];
+    for path in PATHS {
+        let change = json!({"path": path, "baseVersionId": CURRENT, "reason": "r", "edits": [{"oldText": "A plan", "newText": "[[Pay]] [t](tagged)"}]});
+        let mut item = change.clone();
+        item["release"] = RELEASE.into();
+        calls.extend([
+            ("list_comments", json!({ "path": path })),
+            ("post_comment", json!({"path": path, "content": "c", "quotes": ["launch bonus"]})),
+            ("lookup_term", json!({ "name": path })),
+            ("define_term", json!({"name": format!("Of {path}"), "definition": "d", "page": path})),
+            (
+                "update_term",
+                json!({"name": "team", "expectedUpdatedAt": "2020-01-01", "page": path}),
+            ),
+            ("suggest_edit", change),
+            ("add_to_release", item),
+        ]);
+    }
+    calls
+}
+
 fn calls() -> Vec<(&'static str, Value)> {
-    let mut calls = Vec::new();
+    let mut calls = review_calls();
     for tool in ["list_tags", "list_properties", "recent_changes", "browse_tree", "list_assets"] {
         calls.push((tool, json!({})));
     }
@@ -112,7 +161,9 @@ fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
         ],
     );
     let server = wiki.serve_with("--public-url https://wiki.example.com");
-    let agent = server.writer("reader --path team");
+    let (agent, person) = (server.writer("reader --path team"), server.person("reader"));
+    person.post("/_inbox", &[("folder", "")]);
+    let release = contribute(&server.writer("admin"));
     let calls = calls();
     let covered = BTreeSet::from_iter(calls.iter().map(|(tool, _)| tool.to_string()));
     assert_eq!(covered, BTreeSet::from_iter(agent.tools()), "every tool joins this test");
@@ -123,7 +174,7 @@ fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
                 .unwrap_or("none")
                 .to_owned()
         };
-        let mut sent = arguments.to_string();
+        let mut sent = arguments.to_string().replace(RELEASE, &release);
         if sent.contains(CURRENT) {
             sent = sent.replace(CURRENT, &version());
         }
@@ -132,16 +183,32 @@ fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
     let by_agent = other_methods(&agent);
     // A person has no token, so a rule has to hide what its confinement did.
     let rule = wiki.run("rule add --group reader --deny read:pages --path outside");
-    let by_person = screens(&server.person("reader"), &agent);
+    let by_person = screens(&person, &agent, &release);
     wiki.run(&format!("rule remove {}", rule["id"].as_str().unwrap()));
-    by_agent.into_iter().chain(by_person).chain(answers).collect()
+    // The glossary is beyond a token that is confined to a folder.
+    let unconfined = server.writer("reader");
+    let terms = Vec::from_iter(PATHS.iter().filter(|path| path.starts_with("team")).map(|path| {
+        without_ids(unconfined.attempt("lookup_term", json!({ "name": path }))).to_string()
+    }));
+    by_agent.into_iter().chain(by_person).chain(terms).chain(answers).collect()
 }
 
 /// Without ids and times.
-fn screens(person: &Person, agent: &Agent) -> Vec<String> {
+fn screens(person: &Person, agent: &Agent, release: &str) -> Vec<String> {
     let mut places = Vec::from_iter(
         ["/", "/_recent", "/_tags", "/_bin", "/_files/team/hr/sheet.png", "/en/team?list"]
             .map(String::from),
+    );
+    places.extend(
+        [
+            "/_review",
+            "/_inbox",
+            "/_inbox/count",
+            "/_glossary",
+            "/_releases",
+            &format!("/_releases/{release}"),
+        ]
+        .map(String::from),
     );
     places.extend(QUERIES.iter().map(|query| {
         format!("/_search?path=team&q={}", query.replace(' ', "+").replace('"', "%22"))
@@ -155,7 +222,10 @@ fn screens(person: &Person, agent: &Agent) -> Vec<String> {
                 .flat_map(|id| ["links", "history"].map(|action| format!("/_page/{id}/{action}"))),
         );
     }
-    let varying = regex::Regex::new(r"/_page/\w+(/history/\w+)?|<time .*?</time>").unwrap();
+    let varying = regex::Regex::new(
+        r#"/_(page|review|releases)/\w+(/history/\w+)?|<time .*?</time>|value="(page:)?\w{11,}""#,
+    )
+    .unwrap();
     let shown = places.iter().map(|place| person.get(place));
     shown
         .map(|reply| format!("{} {}", reply.status, varying.replace_all(&reply.text(), "")))
@@ -173,13 +243,18 @@ fn without_ids(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(without_ids).collect(),
         Value::Object(pairs) => {
-            let varies = |name: &str| name == "id" || name.ends_with("Id") || name.ends_with("At");
+            let varies = |name: &str| {
+                matches!(name, "id" | "version" | "reviewUrl")
+                    || name.ends_with("Id")
+                    || name.ends_with("At")
+            };
             let blanked = |(name, value): (String, Value)| {
                 let value = if varies(&name) { Value::Null } else { without_ids(value) };
                 (name, value)
             };
             pairs.into_iter().map(blanked).collect()
         }
+        Value::String(url) if url.contains("/_releases/") => Value::Null,
         other => other,
     }
 }
@@ -187,7 +262,7 @@ fn without_ids(value: Value) -> Value {
 #[test]
 fn hidden_pages_leave_no_trace() {
     for permissions in [
-        "read:pages,read:source,read:history,read:assets,write:pages,manage:pages,delete:pages,write:assets",
+        "read:pages,read:source,read:history,read:assets,write:pages,manage:pages,delete:pages,write:assets,review:pages,read:comments,write:comments,read:glossary,manage:glossary",
         "read:pages,read:history",
     ] {
         let (plain, twin) =

@@ -19,7 +19,11 @@ pub fn plugins() -> Result<Vec<Plugin>> {
         plugin!("pages", on_by_default = true),
         plugin!("history", on_by_default = true),
         plugin!("edit", on_by_default = true),
+        plugin!("glossary", on_by_default = true),
+        plugin!("comments", on_by_default = true),
+        plugin!("suggest", on_by_default = true),
         plugin!("assets", on_by_default = false),
         plugin!("destructive", on_by_default = false),
+        plugin!("releases", on_by_default = false),
     ])
 }

@@ -106,3 +106,19 @@ pub async fn follow_plugins(wiki: &Wiki, sandbox: &Sandbox) {
         tokio::time::sleep(EVERY).await;
     }
 }
+
+pub async fn send_webhooks(wiki: &Wiki) {
+    let mut trouble = Trouble::default();
+    loop {
+        let send = async {
+            let mut were_any = false;
+            for host in wiki.hosts().await? {
+                were_any |= wikicell_web::send_webhooks(&wiki.operator(Some(&host)).await?).await?;
+            }
+            wikicell_wiki::Result::<_>::Ok(were_any)
+        };
+        if trouble.note("sending webhooks", send.await) != Some(true) {
+            tokio::time::sleep(EVERY).await;
+        }
+    }
+}

@@ -33,3 +33,16 @@ pub(crate) fn read(html: &str, text: &mut String, links: &mut Vec<Link>) {
     });
     Tokenizer::new_with_emitter(html, emitter).for_each(drop);
 }
+
+pub(crate) fn undescribed_images(html: &str) -> impl Iterator<Item = String> {
+    Tokenizer::new(html).flatten().filter_map(|token| {
+        let html5gum::Token::StartTag(tag) = token else { return None };
+        let attribute = |name: &[u8]| {
+            tag.attributes
+                .get(name)
+                .map(|value| String::from_utf8_lossy(value).trim().to_owned())
+                .unwrap_or_default()
+        };
+        (&tag.name[..] == b"img" && attribute(b"alt").is_empty()).then(|| attribute(b"src"))
+    })
+}

@@ -9,6 +9,7 @@ mod endings;
 mod front_matter;
 mod guarded;
 mod html;
+mod images;
 mod lines;
 mod links;
 mod merge;
@@ -27,6 +28,7 @@ pub use front_matter::{
     FrontMatter, is_property_name, join_front_matter, parse_time, split_front_matter, with_field,
 };
 pub use guarded::guarded_blocks;
+pub use images::undescribed_images;
 pub use links::{Link, LinkKind, property_links};
 pub use merge::{Clash, Merged, merge};
 pub use outline::{Heading, SectionError, find_section, slug};

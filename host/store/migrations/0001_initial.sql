@@ -234,6 +234,8 @@ CREATE TABLE versions (
     via TEXT NOT NULL,
     token_name TEXT NOT NULL,
     plugin TEXT NOT NULL,
+    -- Who let it go live, if it was a proposal.
+    reviewer TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     -- The large columns come last, so that SQLite reads the others without touching them.
     outline TEXT NOT NULL,
@@ -306,6 +308,137 @@ CREATE TABLE source_files (
     -- The file's text, while it cannot be merged with the page's.
     conflict BLOB NULL,
     PRIMARY KEY (source_id, file)
+);
+
+CREATE TABLE releases (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    -- 'open', 'scheduled' or 'published'.
+    standing TEXT NOT NULL,
+    -- Random, since a count would tell of items that someone may not read.
+    version TEXT NOT NULL,
+    approved_by TEXT,
+    -- When it is to go out, or went out, and as which account and token.
+    publish_at BIGINT,
+    publisher_id TEXT,
+    publisher_token TEXT,
+    -- What stopped it when it was due.
+    problem TEXT,
+    created_at BIGINT NOT NULL
+);
+
+-- A change that is not live: a suggestion, or an item of a release.
+CREATE TABLE proposals (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    id TEXT PRIMARY KEY,
+    release_id TEXT REFERENCES releases (id) ON DELETE CASCADE,
+    -- A new page has neither, until it is published.
+    page_number BIGINT,
+    base_version TEXT,
+    locale TEXT NOT NULL,
+    path TEXT NOT NULL,
+    -- 'open', 'accepted' or 'declined'.
+    standing TEXT NOT NULL,
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    author TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    via TEXT NOT NULL,
+    token_name TEXT NOT NULL,
+    plugin TEXT NOT NULL,
+    -- Changes with its text, so that what is accepted is what was looked at.
+    version TEXT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    -- The whole file as it would be.
+    file BLOB NOT NULL,
+    FOREIGN KEY (site_id, page_number) REFERENCES pages (site_id, number) ON DELETE CASCADE
+);
+
+CREATE INDEX proposals_by_release ON proposals (site_id, release_id, standing);
+
+CREATE TABLE comments (
+    site_id BIGINT NOT NULL,
+    id TEXT PRIMARY KEY,
+    page_number BIGINT NOT NULL,
+    -- It is shown to those who could read the page as it was then.
+    version_id TEXT NOT NULL,
+    parent_id TEXT,
+    author TEXT NOT NULL,
+    via TEXT NOT NULL,
+    content TEXT NOT NULL,
+    quotes TEXT NOT NULL,
+    resolved_by TEXT,
+    created_at BIGINT NOT NULL,
+    FOREIGN KEY (site_id, page_number) REFERENCES pages (site_id, number) ON DELETE CASCADE
+);
+
+CREATE INDEX comments_by_page ON comments (site_id, page_number, created_at);
+
+CREATE TABLE terms (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    id TEXT PRIMARY KEY,
+    locale TEXT NOT NULL,
+    name TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    aliases TEXT NOT NULL,
+    category TEXT NOT NULL,
+    -- Other terms' ids.
+    related TEXT NOT NULL,
+    page_id TEXT,
+    updated_at BIGINT NOT NULL
+);
+
+-- Each term's name and aliases, folded.
+CREATE TABLE term_names (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    locale TEXT NOT NULL,
+    name TEXT NOT NULL,
+    term_id TEXT NOT NULL REFERENCES terms (id) ON DELETE CASCADE,
+    PRIMARY KEY (site_id, locale, name)
+);
+
+-- What inboxes and webhooks tell of. Who is told is worked out when they ask.
+CREATE TABLE events (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    ordinal BIGINT NOT NULL,
+    at BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    page_number BIGINT,
+    version_id TEXT,
+    -- The id of the proposal or release that it is about.
+    subject TEXT NOT NULL,
+    -- The account that it is meant for, if for one alone.
+    recipient TEXT,
+    actor TEXT NOT NULL,
+    via TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    PRIMARY KEY (site_id, ordinal)
+);
+
+CREATE TABLE watches (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    -- 'page:' and an id, 'folder:' and a path, or 'inbox' for how far that has been read.
+    subject TEXT NOT NULL,
+    -- The last event before it.
+    since BIGINT NOT NULL,
+    PRIMARY KEY (account_id, subject)
+);
+
+CREATE TABLE webhooks (
+    site_id BIGINT NOT NULL,
+    id TEXT PRIMARY KEY,
+    url TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    -- It is told what this group may read.
+    group_name TEXT NOT NULL,
+    -- The last event that is done with, and the tries at the next.
+    done BIGINT NOT NULL,
+    attempts BIGINT NOT NULL,
+    next_try_at BIGINT NOT NULL,
+    last_error TEXT,
+    FOREIGN KEY (site_id, group_name) REFERENCES access_groups (site_id, name) ON DELETE CASCADE
 );
 
 -- What caches and search indexes follow. A row that names nothing is a change of a source.

@@ -8,14 +8,14 @@ use crate::{Db, Result, Tx};
 
 row!(
     /// A release without its component.
-    ReleaseRow { plugin: String, ordinal: i64, standing: String, sha256: String, manifest: String, prefix: String, added_by: String, added_at: i64 }
+    PluginReleaseRow { plugin: String, ordinal: i64, standing: String, sha256: String, manifest: String, prefix: String, added_by: String, added_at: i64 }
 );
 row!(PluginSettingsRow { plugin: String, settings: String });
 
 impl Db {
     /// The oldest first.
-    pub async fn plugin_releases(&mut self) -> Result<Vec<ReleaseRow>> {
-        let columns = ReleaseRow::COLUMNS.join(", ");
+    pub async fn plugin_releases(&mut self) -> Result<Vec<PluginReleaseRow>> {
+        let columns = PluginReleaseRow::COLUMNS.join(", ");
         self.all(
             AssertSqlSafe(format!(
                 "SELECT {columns} FROM plugin_releases WHERE site_id = $1 ORDER BY ordinal"
@@ -39,11 +39,11 @@ impl Db {
 impl Tx {
     pub async fn add_plugin_release(
         &mut self,
-        release: &ReleaseRow,
+        release: &PluginReleaseRow,
         component: &[u8],
     ) -> Result<()> {
-        let columns = [ReleaseRow::COLUMNS, &["component"]].concat();
-        let bind = |release: &&ReleaseRow, arguments: &mut _| {
+        let columns = [PluginReleaseRow::COLUMNS, &["component"]].concat();
+        let bind = |release: &&PluginReleaseRow, arguments: &mut _| {
             release.bind(arguments).and_then(|()| arguments.add(component))
         };
         self.insert_with("plugin_releases", &columns, "", &[release], bind).await
@@ -51,14 +51,14 @@ impl Tx {
 
     pub async fn set_release_standing(
         &mut self,
-        release: &ReleaseRow,
+        release: &PluginReleaseRow,
         standing: &str,
     ) -> Result<bool> {
         let sql = "UPDATE plugin_releases SET standing = $4 WHERE site_id = $1 AND plugin = $2 AND ordinal = $3";
         self.run(sql, values![&release.plugin, release.ordinal, standing]).await
     }
 
-    pub async fn remove_plugin_release(&mut self, release: &ReleaseRow) -> Result<bool> {
+    pub async fn remove_plugin_release(&mut self, release: &PluginReleaseRow) -> Result<bool> {
         let sql = "DELETE FROM plugin_releases WHERE site_id = $1 AND plugin = $2 AND ordinal = $3";
         self.run(sql, values![&release.plugin, release.ordinal]).await
     }

@@ -13,8 +13,10 @@ mod highlight;
 mod oauth;
 mod outbound;
 mod pages;
+mod review;
 mod statics;
 mod visit;
+mod webhooks;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -24,13 +26,18 @@ use axum::{Extension, Router, middleware};
 use wikicell_wiki::Wiki;
 use wikicell_wiki::plugins::Runner;
 
+pub use webhooks::send_webhooks;
+
 /// Whoever mounts the routes puts this in each request's extensions.
 #[derive(Clone, Copy)]
 pub struct ClientAddress(pub IpAddr);
 
 pub fn routes(wiki: Wiki, runner: Arc<dyn Runner>) -> Router {
-    let screens =
-        pages::routes().merge(account::routes()).merge(admin::routes()).merge(oauth::screens());
+    let screens = pages::routes()
+        .merge(review::routes())
+        .merge(account::routes())
+        .merge(admin::routes())
+        .merge(oauth::screens());
     screens
         .layer(middleware::from_fn(visit::frame))
         .merge(oauth::endpoints())

@@ -74,12 +74,27 @@ impl Guard {
             status => Err(format!("its server answered {status}")),
         }
     }
+
+    fn post(self, url: &str, headers: &[(&str, String)], json: &str) -> Result<(), String> {
+        let request = self.agent().post(url).content_type("application/json");
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        match request.send(json).map_err(|error| error.to_string())?.status() {
+            status if status.is_success() => Ok(()),
+            status => Err(format!("its server answered {}", status.as_u16())),
+        }
+    }
 }
 
 pub(crate) async fn get(url: Url) -> Result<Vec<u8>, String> {
     tokio::task::spawn_blocking(move || Guard(is_public).get(url.as_str()))
         .await
         .map_err(|error| error.to_string())?
+}
+
+/// It blocks.
+pub(crate) fn post(url: &str, headers: &[(&str, String)], json: &str) -> Result<(), String> {
+    Guard(is_public).post(url, headers, json)
 }
 
 #[cfg(test)]
@@ -109,6 +124,35 @@ mod tests {
             assert!(fault.contains("not a public one"), "{fault}");
         }
         assert!(listener.accept().is_err());
+    }
+
+    #[test]
+    fn a_post_carries_its_headers_and_body() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/hook", listener.local_addr().unwrap());
+        let receiver = std::thread::spawn(move || {
+            let (mut stream, mut request) = (listener.accept().unwrap().0, Vec::new());
+            while !request.ends_with(b"{}") {
+                request.push(0);
+                stream.read_exact(request.last_chunk_mut::<1>().unwrap()).unwrap();
+            }
+            write!(stream, "HTTP/1.1 204 No Content\r\n\r\n").unwrap();
+            String::from_utf8(request).unwrap().to_lowercase()
+        });
+        assert_eq!(
+            Guard(|address| address.is_loopback()).post(
+                &url,
+                &[("Signed", "yes".to_owned())],
+                "{}"
+            ),
+            Ok(())
+        );
+        let request = receiver.join().unwrap();
+        assert!(
+            request.contains("signed: yes\r\n")
+                && request.contains("content-type: application/json"),
+            "{request}"
+        );
     }
 
     #[test]

@@ -12,8 +12,12 @@ const STYLE: &str = concat!(
     include_str!("../static/prose.css"),
     include_str!("../static/screens.css")
 );
-const SCRIPT: &str =
-    concat!(include_str!("../static/wiki.js"), include_str!("../static/editor.js"));
+const SCRIPT: &str = concat!(
+    include_str!("../static/wiki.js"),
+    include_str!("../static/forms.js"),
+    include_str!("../static/editor.js"),
+    include_str!("../static/review.js")
+);
 const FILES: [(&str, &str, &str); 3] = [
     ("/_static/wiki.css", "text/css; charset=utf-8", STYLE),
     ("/_static/wiki.js", "text/javascript; charset=utf-8", SCRIPT),

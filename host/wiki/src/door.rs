@@ -95,6 +95,11 @@ impl Door {
         Ok(Reader { door: self })
     }
 
+    /// A page, for a capability that does not come with the right to read its text.
+    pub fn page(&self, locator: &crate::Locator) -> Result<Seen> {
+        Ok(self.view().locate(locator)?.page)
+    }
+
     pub fn url(&self, locale: &str, path: &str) -> String {
         format!("{}/{locale}/{}", self.origin, path::encode(path))
     }

@@ -47,6 +47,7 @@ pub enum Code {
     Hidden,
     Busy,
     TooLarge,
+    ChecksFailed,
     PluginFailed,
 }
 

@@ -22,6 +22,7 @@ mod passwords;
 pub mod path;
 pub mod plugins;
 mod read;
+pub mod review;
 mod secrets;
 mod sessions;
 mod settings;

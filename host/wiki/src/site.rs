@@ -15,6 +15,7 @@ use crate::page::Page;
 use crate::wiki::Shared;
 use crate::{Result, time};
 
+const KEEP_EVENTS: i64 = 60 * time::DAY;
 const TIDY_EVERY: i64 = 10 * time::MINUTE;
 
 pub(crate) struct Site {
@@ -116,6 +117,7 @@ impl Site {
         let mut tx = self.write().await?;
         tx.remove_unused_clients(now, now - time::DAY).await?;
         tx.remove_expired(now).await?;
+        tx.remove_events(now - KEEP_EVENTS).await?;
         tx.commit().await?;
         self.tidied_at.store(now, Ordering::Relaxed);
         Ok(())
@@ -127,6 +129,7 @@ impl Site {
         Indexer::current(&self).await?;
         self.write_journal(false).await?;
         self.tidy().await?;
+        crate::review::publish_due(&self).await?;
         Indexer::rest(self).await
     }
 }

@@ -39,6 +39,7 @@ pub(crate) struct Shared {
     pub html: HtmlCache,
     /// By account.
     pub write_limits: Buckets<String>,
+    pub comment_limits: Buckets<String>,
     /// It has a token's form, so it is scrubbed like one.
     pub signing_key: String,
     /// At passwords: by address, and by what the password is for.
@@ -78,6 +79,7 @@ impl Wiki {
             texts: TextCache::new(),
             html: HtmlCache::new(),
             write_limits: Buckets::default(),
+            comment_limits: Buckets::default(),
         };
         Ok(Self { shared: Arc::new(shared), sites: Arc::default() })
     }

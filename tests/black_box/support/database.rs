@@ -23,11 +23,17 @@ impl Database {
     }
 
     fn execute(&self, sql: String) -> sqlx::Result<()> {
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let mut connection = PgConnection::connect(&self.server).await?;
-            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.map(drop)
-        })
+        execute::<PgConnection>(&self.server, sql)
     }
+}
+
+pub fn execute<C: Connection>(url: &str, sql: String) -> sqlx::Result<()>
+where
+    for<'c> &'c mut C: sqlx::Executor<'c, Database = C::Database>,
+{
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut C::connect(url).await?).await.map(drop)
+    })
 }
 
 impl Drop for Database {

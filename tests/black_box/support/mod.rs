@@ -9,6 +9,7 @@ pub use agent::{Agent, Reply, edit, new_page};
 pub use component::{component, manifest};
 pub use person::Person;
 use serde_json::Value;
+pub use server::WRITING;
 pub use wiki::Wiki;
 
 /// One field of each object in a list.

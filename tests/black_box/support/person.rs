@@ -32,6 +32,14 @@ impl Person {
         self.send("GET", path, "", "")
     }
 
+    /// The value of the first field of that name on a screen.
+    #[track_caller]
+    pub fn field(&self, path: &str, name: &str) -> String {
+        let screen = self.get(path).text();
+        let after = screen.split_once(&format!("name=\"{name}\" value=\"")).expect(&screen).1;
+        after.split('"').next().unwrap().to_owned()
+    }
+
     /// As a form on one of the site's own pages does.
     pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
         self.post_from(&self.origin, path, fields)

@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use super::{Agent, Wiki};
 
+pub const WRITING: &str = "mcp:write,pages:write,assets:write,approvals:write,comments:write,glossary:write,releases:write";
+
 pub struct Server<'w> {
     pub address: String,
     pub process: Child,
@@ -60,7 +62,7 @@ impl Server<'_> {
 
     /// An agent whose token may write everything.
     pub fn writer(&self, options: &str) -> Agent {
-        self.agent(&format!("{options} --scopes mcp:write,pages:write,assets:write"))
+        self.agent(&format!("{options} --scopes {WRITING}"))
     }
 
     pub fn guest(&self) -> Agent {

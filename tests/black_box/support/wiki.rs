@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
+use sqlx::{PgConnection, SqliteConnection};
 use tempfile::TempDir;
 
-use super::database::Database;
+use super::database::{Database, execute};
 
 pub struct Wiki {
     pub root: TempDir,
@@ -96,6 +97,18 @@ impl Wiki {
         self.run(&format!("user add {name} --group {name}"));
     }
 
+    /// Reaches behind the binary, to make its database fail.
+    pub fn sql(&self, sqlite: &str, postgres: &str) {
+        match &self.database {
+            Some(database) => execute::<PgConnection>(&database.url(), postgres.to_owned()),
+            None => execute::<SqliteConnection>(
+                &format!("sqlite://{}/data/wiki.db", self.root.path().display()),
+                sqlite.to_owned(),
+            ),
+        }
+        .unwrap();
+    }
+
     pub fn lift_rate_limits(&self) {
         self.run("config set mcp.rateLimitPerMinute 0");
         self.run("config set mcp.writesPerMinute 0");
@@ -114,6 +127,7 @@ impl Wiki {
         wiki.lift_rate_limits();
         wiki.run("plugin enable assets");
         wiki.run("plugin enable destructive");
+        wiki.run("plugin enable releases");
         wiki
     }
 

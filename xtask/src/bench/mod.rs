@@ -4,6 +4,7 @@ pub mod bare;
 mod client;
 mod connections;
 mod load;
+mod review;
 mod sandbox;
 mod screens;
 mod server;
@@ -34,7 +35,7 @@ pub struct Bench {
     seconds: f64,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// Only these tools, or these parts: reads, writes, screens, connections, sandbox
+    /// Only these tools, or these parts: reads, writes, screens, review, connections, sandbox
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
     /// Time an empty call in these languages: rust, js, python. Each needs its build tools
@@ -98,6 +99,9 @@ impl Bench {
         }
         if self.wants("screens") {
             run.screens().await?;
+        }
+        if self.wants("review") {
+            run.review().await?;
         }
         if self.wants("connections") {
             run.connections().await?;

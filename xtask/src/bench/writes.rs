@@ -11,25 +11,42 @@ use super::{Run, median, milliseconds};
 const ROUNDS: usize = 100;
 
 /// The times of each kind of call, in the order that the kinds were first made.
-struct Timer {
-    client: Client,
+pub(super) struct Timer {
+    pub client: Client,
     times: Vec<(String, Vec<Duration>)>,
 }
 
 impl Timer {
-    async fn call(&mut self, tool: &str, label: &str, arguments: Value) -> Result<Value> {
-        let (exchange, name) = (self.client.call(tool, arguments).await?, format!("{tool}{label}"));
-        match self.times.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, times)) => times.push(exchange.time),
-            None => self.times.push((name, vec![exchange.time])),
-        }
+    pub fn new(client: Client) -> Self {
+        Self { client, times: Vec::new() }
+    }
+
+    pub async fn call(&mut self, tool: &str, label: &str, arguments: Value) -> Result<Value> {
+        let exchange = self.client.call(tool, arguments).await?;
+        self.note(format!("{tool}{label}"), exchange.time);
         Ok(exchange.answer())
+    }
+
+    pub fn note(&mut self, name: String, time: Duration) {
+        match self.times.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, times)) => times.push(time),
+            None => self.times.push((name, vec![time])),
+        }
+    }
+
+    pub fn print(self) {
+        println!("\n| Call, one at a time | Median ms | Times the first |\n|---|--:|--:|");
+        let first = milliseconds(median(self.times[0].1.clone()));
+        for (name, times) in self.times {
+            let time = milliseconds(median(times));
+            println!("| {name} | {time:.2} | {:.1} |", time / first);
+        }
     }
 }
 
 impl Run<'_> {
     pub(super) async fn writes(&self) -> Result<()> {
-        let mut timer = Timer { client: self.client().await?, times: Vec::new() };
+        let mut timer = Timer::new(self.client().await?);
         for kilobytes in [15, 150] {
             let (label, path) = (format!(", {kilobytes} KB"), format!("bench/{kilobytes}"));
             let content = format!("Round-0 of the benchmark.\n\n{}", self.prose(kilobytes * 1000));
@@ -77,17 +94,12 @@ impl Run<'_> {
             timer.call("get_asset", "", json!({"path": format!("bench/{name}")})).await?;
             timer.call("list_assets", "", json!({"path": "bench"})).await?;
         }
-        println!("\n| Call, one at a time | Median ms | Times the first |\n|---|--:|--:|");
-        let first = milliseconds(median(timer.times[0].1.clone()));
-        for (name, times) in timer.times {
-            let time = milliseconds(median(times));
-            println!("| {name} | {time:.2} | {:.1} |", time / first);
-        }
+        timer.print();
         Ok(())
     }
 
     /// The wiki's own Markdown, less what an agent may not write.
-    fn prose(&self, bytes: usize) -> String {
+    pub(super) fn prose(&self, bytes: usize) -> String {
         let pages = self.workload.pages.iter().filter(|page| {
             page.text.is_ascii()
                 && !page.text.contains("<!-- include")

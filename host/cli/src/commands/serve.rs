@@ -68,11 +68,12 @@ impl Serve {
             () = &mut stop => return Ok(()),
         }
         tokio::select! {
-            () = upkeep::follow_database(&wiki) => {}
-            () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
-            () = upkeep::follow_plugins(&wiki, &sandbox) => {}
-            () = stop => tracing::info!("stopping"),
-        }
+                    () = upkeep::follow_database(&wiki) => {}
+                    () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
+                    () = upkeep::follow_plugins(&wiki, &sandbox) => {}
+                    () = upkeep::send_webhooks(&wiki) => {}
+        () = stop => tracing::info!("stopping"),
+                }
         drop(stop_server);
         if tokio::time::timeout(STOP_WAIT, async { (server.await, wiki.close().await) })
             .await

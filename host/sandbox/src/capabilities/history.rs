@@ -1,9 +1,8 @@
-use serde_json::json;
 use wasmtime::component::Resource;
 use wikicell_wiki::plugins::Capability;
 use wikicell_wiki::{Opened, time};
 
-use super::types::locator;
+use super::types::{extra, locator};
 use super::{Answer, OpenText, answer, answer_with};
 use crate::bindings::wikicell::plugin::history::{Host, PageRef, Version, VersionList, Window};
 use crate::state::State;
@@ -45,14 +44,17 @@ impl Host for State {
 }
 
 fn version(version: wikicell_wiki::Version) -> Version {
-    let extra = (!version.plugin.is_empty())
-        .then(|| json!({"token": version.token_name, "plugin": version.plugin}).to_string());
+    let extra = extra([
+        ("token", version.token_name),
+        ("plugin", version.plugin),
+        ("reviewer", version.reviewer),
+    ]);
     Version {
         id: version.id,
         author: version.author,
         created_at: time::format(version.created_at),
         reason: version.reason,
         via: version.via,
-        extra: extra.unwrap_or_default(),
+        extra,
     }
 }

@@ -3,14 +3,18 @@
 
 mod assets;
 mod change;
+mod comments;
 mod context;
 mod destructive;
 mod edit;
+mod glossary;
 mod history;
 mod page;
 mod pages;
+mod releases;
 mod search;
 mod state;
+mod suggest;
 mod text;
 mod types;
 

@@ -103,3 +103,14 @@ pub(super) fn row(door: &Door, page: &Seen) -> PageRow {
 pub(super) fn page_list(door: &Door, pages: Listing<Seen>) -> PageList {
     PageList { total: pages.total as u32, pages: pages.map(|page| row(door, &page)).items }
 }
+
+/// A row's `extra`: the fields that are not empty.
+pub(super) fn extra<const N: usize>(fields: [(&str, String); N]) -> String {
+    let extra = Map::from_iter(
+        fields
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(name, value)| (name.to_owned(), value.into())),
+    );
+    if extra.is_empty() { String::new() } else { Value::Object(extra).to_string() }
+}

@@ -9,6 +9,7 @@ use crate::account::SetUp;
 use crate::failure::Result;
 use crate::fields::Fields;
 use crate::frame::{self, saved};
+use crate::review::Queue;
 use crate::visit::{Visit, Visitor};
 
 const DAYS: i64 = 7;
@@ -72,6 +73,7 @@ struct Assistants<'a> {
     groups: Vec<Group>,
     set_up: SetUp,
     contributions: Vec<(Seen, Version)>,
+    waiting: Queue<'a>,
     uses: Vec<ToolUse>,
     clients: Vec<ClientUse>,
     forms: [SettingsForm; 2],
@@ -100,6 +102,7 @@ pub(super) async fn show(visit: Visit) -> Result {
             .reader()?
             .contributions(time::now() - DAYS * time::DAY, MOST_CONTRIBUTIONS)
             .await?,
+        waiting: Queue::new(&visit, |proposal| proposal.via == "mcp").await?,
         uses: admin.tool_use(DAYS).await?,
         clients: admin.clients().await?,
         forms: [

@@ -6,6 +6,7 @@ mod mcp;
 mod people;
 mod plugins;
 mod settings;
+mod webhooks;
 
 use askama::Template;
 use axum::Router;
@@ -19,13 +20,14 @@ use crate::failure::Result;
 use crate::frame;
 use crate::visit::Visitor;
 
-const SECTIONS: [(&str, &str, &str); 7] = [
+const SECTIONS: [(&str, &str, &str); 8] = [
     ("mcp", "bot", "Assistants"),
     ("plugins", "puzzle", "Plugins"),
     ("people", "users", "People"),
     ("groups", "shield", "Groups and rules"),
     ("access", "key-round", "Check access"),
     ("settings", "settings", "Site"),
+    ("webhooks", "webhook", "Webhooks"),
     ("audit", "scroll-text", "Audit log"),
 ];
 
@@ -52,6 +54,7 @@ pub(crate) fn routes() -> Router {
         .route("/_admin/people/{name}", get(people::show).post(people::act))
         .route("/_admin/groups", get(groups::list).post(groups::act))
         .route("/_admin/access", get(groups::explain))
+        .route("/_admin/webhooks", get(webhooks::show).post(webhooks::act))
         .route("/_admin/audit", get(audit::show))
 }
 

@@ -19,6 +19,10 @@ const SITE: Keys = &[
     ("features.browse", "Show the page tree", ""),
     ("features.backlinks", "Show what links to a page", ""),
     ("features.lastEditor", "Show who last edited a page", ""),
+    ("features.comments", "Allow comments", ""),
+    ("features.glossary", "Keep a glossary", ""),
+    ("releases.requireApproval", "Releases need a person's approval", ""),
+    ("releases.frozen", "Freeze releases", "None goes out, scheduled or not."),
 ];
 
 #[derive(Template)]

@@ -4,14 +4,15 @@ use askama::Template;
 use axum::extract::{Multipart, Path};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use wikicell_wiki::{Change, LEASE_SECONDS, Locator, Permission, Seen, icons, path, word_diff};
+use wikicell_wiki::{Change, LEASE_SECONDS, Permission, Seen, icons, path, word_diff};
 
+use super::destination::{Destination, Start};
 use super::difference::Difference;
 use super::draft::Draft;
 use super::tree::label;
 use crate::failure::{Failure, Result};
 use crate::fields::Fields;
-use crate::frame::{self, go_to, href};
+use crate::frame::{self, go_to};
 use crate::highlight::painter;
 use crate::visit::{Visit, Visitor};
 
@@ -24,6 +25,9 @@ struct Editor<'a> {
     locale: &'a str,
     path: &'a str,
     base: &'a str,
+    destination: Destination<'a>,
+    /// The version of the proposal that it builds on.
+    earlier: String,
     draft: Draft,
     reason: &'a str,
     /// Who else has the page open.
@@ -47,6 +51,8 @@ impl<'a> Editor<'a> {
             locale,
             path,
             base,
+            destination: Destination::of(visit, page, fields),
+            earlier: fields.get("earlier").to_owned(),
             draft,
             reason: fields.get("reason"),
             others: Vec::new(),
@@ -85,20 +91,12 @@ pub(super) async fn create(visit: Visit, fields: Fields) -> Result {
         .join("-");
     }
     let change = with_password(draft.change_from(&Draft::default(), ""), &fields);
-    match visit
-        .door
-        .create_page(
-            &path,
-            fields.given("locale"),
-            &change,
-            fields.given("reason").unwrap_or("Created"),
-        )
-        .await
-    {
-        Ok(written) => go_to(&after_saving(&written.page)),
-        Err(error) => {
-            Editor { failure: Some(error.into()), ..Editor::new(&visit, None, &fields, draft) }
-                .show()
+    let (destination, reason) =
+        (Destination::of(&visit, None, &fields), fields.given("reason").unwrap_or("Created"));
+    match destination.create(&visit, &path, fields.given("locale"), &change, reason).await {
+        Ok(next) => go_to(&next),
+        Err(failure) => {
+            Editor { failure: Some(failure), ..Editor::new(&visit, None, &fields, draft) }.show()
         }
     }
 }
@@ -106,9 +104,14 @@ pub(super) async fn create(visit: Visit, fields: Fields) -> Result {
 pub(super) async fn open(visit: Visit, Path(id): Path<String>, fields: Fields) -> Result {
     visit.require_sign_in()?;
     let page = visit.page(&id)?;
-    let others = visit.door.lease(&page, true).await?;
-    let draft = Draft::of_page(&page, &visit.door.source(&page).await?);
-    Editor { others, ..Editor::new(&visit, Some(&page), &fields, draft) }.show()
+    let destination = Destination::of(&visit, Some(&page), &fields);
+    let others = if destination == Destination::Live {
+        visit.door.lease(&page, true).await?
+    } else {
+        Vec::new()
+    };
+    let Start { draft, earlier, .. } = destination.start(&visit, &page).await?;
+    Editor { others, earlier, ..Editor::new(&visit, Some(&page), &fields, draft) }.show()
 }
 
 pub(super) async fn save(visit: Visit, Path(id): Path<String>, fields: Fields) -> Result {
@@ -122,20 +125,15 @@ pub(super) async fn save(visit: Visit, Path(id): Path<String>, fields: Fields) -
         if page.version_id() != fields.get("base") {
             return conflict(&visit, page, &fields, &draft).await;
         }
-        let source = visit.door.source(page).await?;
-        let change =
-            with_password(draft.change_from(&Draft::of_page(page, &source), &source), &fields);
-        let written = visit
-            .door
-            .update_page(
-                &Locator::Id(&id),
-                page.version_id(),
-                &change,
-                fields.given("reason").unwrap_or("Edited"),
-            )
-            .await?;
-        visit.door.lease(&written.page, false).await?;
-        go_to(&after_saving(&written.page))
+        let destination = Destination::of(&visit, Some(page), &fields);
+        let start = destination.start(&visit, page).await?;
+        if start.earlier != fields.get("earlier") {
+            let message = "What is proposed for this page has changed meanwhile. Copy your text, and open the editor again.";
+            return Err(Failure::new(StatusCode::CONFLICT, message));
+        }
+        let change = with_password(draft.change_from(&start.draft, &start.source), &fields);
+        let reason = fields.given("reason").unwrap_or("Edited");
+        go_to(&destination.save(&visit, page, &change, reason).await?)
     };
     match saved.await {
         Err(failure) => Editor {
@@ -160,7 +158,9 @@ async fn conflict(visit: &Visitor, page: &Seen, fields: &Fields, draft: &Draft) 
         Err(_) => (draft.clone(), draft.clone()),
     };
     let meanwhile = Difference::new(&base, &current, word_diff(&base.content, &current.content));
-    Editor { meanwhile: Some(meanwhile), ..Editor::new(visit, Some(page), fields, draft) }.show()
+    let earlier = Destination::of(visit, Some(page), fields).start(visit, page).await?.earlier;
+    Editor { meanwhile: Some(meanwhile), earlier, ..Editor::new(visit, Some(page), fields, draft) }
+        .show()
 }
 
 fn with_password(change: Change, fields: &Fields) -> Change {
@@ -172,10 +172,6 @@ fn with_password(change: Change, fields: &Fields) -> Change {
         },
         ..change
     }
-}
-
-fn after_saving(page: &Seen) -> String {
-    href(page) + if page.redirect().is_some() { "?redirect=no" } else { "" }
 }
 
 pub(super) async fn lease(visit: Visit, Path(id): Path<String>, fields: Fields) -> Result {

@@ -1,6 +1,7 @@
 //! Reading, finding and changing pages.
 
 mod bin;
+mod destination;
 mod difference;
 mod draft;
 mod editor;
@@ -15,8 +16,11 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
 use wikicell_wiki::{MAX_ASSET_BYTES, MAX_PAGE_BYTES};
 
+pub(crate) use difference::Difference;
+pub(crate) use draft::Draft;
+
 /// A form spells each byte outside ASCII with three.
-const LARGEST_FORM: usize = 4 * MAX_PAGE_BYTES;
+pub(crate) const LARGEST_FORM: usize = 4 * MAX_PAGE_BYTES;
 
 pub(crate) fn routes() -> Router {
     Router::new()

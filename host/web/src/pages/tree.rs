@@ -32,12 +32,19 @@ impl Visitor {
             .door
             .may_at(Permission::WritePages, locale, "")
             .then_some((&*new, "plus", "New page"));
+        let glossary = with_query("/_glossary", [("locale", locale)]);
+        let glossary = self
+            .door
+            .glossary(Some(locale), Permission::ReadGlossary)
+            .is_ok()
+            .then_some((&*glossary, "book-a", "Glossary"));
         for (href, name, label) in [
             ("/", "house", "Home"),
             ("/_recent", "clock", "Recent changes"),
             ("/_tags", "tag", "Tags"),
         ]
         .into_iter()
+        .chain(glossary)
         .chain(new)
         {
             html.extend(["<li><a href=\"", href, "\">", &icon(name).0, label, "</a></li>"]);

@@ -4,6 +4,7 @@ use askama::Template;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use wikicell_wiki::review::Watch;
 use wikicell_wiki::{Child, Html, Listing, Locator, Permission, Reader, Seen, Window, path};
 
 use super::tree::{Crumb, crumbs, label};
@@ -11,6 +12,7 @@ use crate::failure::{Failure, Result};
 use crate::fields::{Fields, with_query};
 use crate::frame::{self, go_to, href, href_at};
 use crate::highlight::painter;
+use crate::review::Discussion;
 use crate::visit::{Visit, Visitor};
 
 const MOST_TRANSLATIONS: Window = Window { offset: 0, limit: 50 };
@@ -28,6 +30,9 @@ struct PageScreen<'a> {
     locale: &'a str,
     children: Listing<Child>,
     redirect: Option<(&'a str, Option<String>)>,
+    discussion: Option<Discussion<'a>>,
+    /// What can be watched here: its subject, its name, and whether it is watched.
+    watches: Vec<(String, &'static str, bool)>,
 }
 
 #[derive(Template)]
@@ -59,6 +64,13 @@ pub(super) async fn show(visit: Visit, fields: Fields) -> Result {
     }
     // Another site is offered and never gone to, so that the wiki's URLs cannot be used as bait.
     let elsewhere = |written: &str| written.starts_with("https://").then(|| written.to_owned());
+    let watched = visit.door.watched().await?;
+    let watches = [
+        (Watch::Page(page.clone()), "this page"),
+        (Watch::Folder(page.path().to_owned()), "all under it"),
+    ];
+    let watches =
+        watches.map(|(watch, name)| (watch.subject(), name, watched.contains(&watch.subject())));
     let screen = PageScreen {
         visit: &visit,
         crumbs: crumbs(reader, page.locale(), page.path()),
@@ -71,6 +83,8 @@ pub(super) async fn show(visit: Visit, fields: Fields) -> Result {
         redirect: page.redirect().map(|written| {
             (written, target.map(|target| href(&target.page)).or_else(|| elsewhere(written)))
         }),
+        discussion: Discussion::of(&visit, &page).await?,
+        watches: watches.into(),
         page: &page,
     };
     visit.screen_beside(&visit.tree(page.locale(), page.path()), page.title(), &screen)

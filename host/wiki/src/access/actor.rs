@@ -86,6 +86,16 @@ impl Actor {
         }
     }
 
+    /// Anyone who is in this group and in no other.
+    pub fn of_group(state: &AccessState, group: &str) -> Self {
+        let groups = [group.to_owned()];
+        let is_administrator = state.site_permissions(&groups).contains(SitePermission::ManageSite);
+        Self {
+            rules: (!is_administrator).then(|| RuleSet::new(state.rules(&groups))),
+            ..Self::guest(state, "mcp")
+        }
+    }
+
     /// Someone in a browser. `None` when their account is disabled.
     pub fn of_account(state: &AccessState, id: &str) -> Option<Self> {
         let (account, groups) =

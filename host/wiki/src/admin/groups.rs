@@ -16,7 +16,7 @@ pub struct Group {
 
 impl AccessState {
     /// The group's name as it is stored.
-    pub(super) fn group_named(&self, name: &str) -> Result<&str> {
+    pub(crate) fn group_named(&self, name: &str) -> Result<&str> {
         self.groups
             .keys()
             .find(|known| same_name(known, name))

@@ -1,7 +1,7 @@
 //! Installing, approving, upgrading, rolling back and removing plugins.
 
 use serde_json::json;
-use wikicell_store::ReleaseRow;
+use wikicell_store::PluginReleaseRow;
 
 use super::Right;
 use super::{Admin, Change, Review};
@@ -38,7 +38,7 @@ impl Admin {
         let prefix =
             prefix.or(serving.map(|release| &*release.prefix)).unwrap_or_default().to_owned();
         change.require_free_names(&lint(&manifest, &prefix)?)?;
-        let release = ReleaseRow {
+        let release = PluginReleaseRow {
             ordinal: releases.last().map_or(1, |last| last.ordinal + 1),
             standing: WAITING.to_owned(),
             sha256: hash_file(component),
@@ -79,7 +79,7 @@ impl Admin {
     pub async fn approve_plugin(&self, review: &Review) -> Result<()> {
         let mut change = self.change(Right::System).await?;
         let releases = change.releases_of(&review.name).await?;
-        let is_reviewed = |release: &&ReleaseRow| {
+        let is_reviewed = |release: &&PluginReleaseRow| {
             (&*release.standing, &release.sha256, &release.prefix)
                 == (WAITING, &review.sha256, &review.prefix)
         };
@@ -140,7 +140,7 @@ impl Admin {
 
 impl Change {
     /// The oldest first.
-    async fn releases_of(&mut self, name: &str) -> Result<Vec<ReleaseRow>> {
+    async fn releases_of(&mut self, name: &str) -> Result<Vec<PluginReleaseRow>> {
         Ok(self
             .tx
             .plugin_releases()
@@ -150,7 +150,7 @@ impl Change {
             .collect())
     }
 
-    async fn serve(mut self, release: &ReleaseRow, action: &str) -> Result<String> {
+    async fn serve(mut self, release: &PluginReleaseRow, action: &str) -> Result<String> {
         let manifest = Plugin::installed(release)?.manifest;
         self.require_free_names(&manifest)?;
         self.tx.set_release_standing(release, SERVING).await?;

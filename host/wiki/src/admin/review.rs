@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use wikicell_store::ReleaseRow;
+use wikicell_store::PluginReleaseRow;
 
 use crate::Result;
 use crate::plugins::{Capabilities, Capability, Manifest, Operation, Plugin};
@@ -41,7 +41,10 @@ pub struct ToolReview {
 }
 
 impl Review {
-    pub(super) fn new(release: &ReleaseRow, serving: Option<&ReleaseRow>) -> Result<Self> {
+    pub(super) fn new(
+        release: &PluginReleaseRow,
+        serving: Option<&PluginReleaseRow>,
+    ) -> Result<Self> {
         let new = Plugin::installed(release)?.manifest;
         let old = serving.map(Plugin::installed).transpose()?.map(|plugin| plugin.manifest);
         Ok(Self {

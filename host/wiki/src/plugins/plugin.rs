@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use wikicell_store::ReleaseRow;
+use wikicell_store::PluginReleaseRow;
 
 use super::{Checker, Manifest};
 use crate::{Code, Result};
@@ -90,7 +90,7 @@ impl Plugin {
         })
     }
 
-    pub(crate) fn installed(release: &ReleaseRow) -> Result<Self> {
+    pub(crate) fn installed(release: &PluginReleaseRow) -> Result<Self> {
         let manifest =
             serde_json::from_str::<Manifest>(&release.manifest)?.prefixed(&release.prefix).into();
         Ok(Self {

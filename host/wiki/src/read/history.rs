@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wikicell_store::{CurrentPage, PageRow, VersionRow};
+use wikicell_store::{CurrentPage, Db, PageRow, VersionRow};
 
 use super::{Listing, Opened, Reader, Seen, Window, seen};
 use crate::access::Permission;
@@ -20,6 +20,8 @@ pub struct Version {
     /// Both are empty unless an agent made it.
     pub token_name: String,
     pub plugin: String,
+    /// Who let it go live, if it was a proposal.
+    pub reviewer: String,
 }
 
 impl Reader<'_> {
@@ -123,10 +125,34 @@ impl Reader<'_> {
             via: row.via,
             token_name: self.door.scrub(&row.token_name),
             plugin: row.plugin,
+            reviewer: self.door.scrub(&row.reviewer),
         }
     }
 
+    /// The page at a version, if the actor could read it then. It takes no right to history, so only
+    /// what was said about that version may be shown, and not its text.
+    pub(crate) async fn readable_at(
+        &self,
+        page: &Seen,
+        version: &str,
+        db: &mut Db,
+    ) -> Result<Option<Seen>> {
+        if version == page.version_id() {
+            return Ok(Some(page.clone()));
+        }
+        Ok(db
+            .version(page.page.number.into(), version)
+            .await?
+            .map(|row| self.then(page, row, Permission::ReadPages))
+            .transpose()?
+            .flatten())
+    }
+
     fn as_it_was(&self, now: &Seen, version: VersionRow) -> Result<Option<Seen>> {
+        self.then(now, version, Permission::ReadHistory)
+    }
+
+    fn then(&self, now: &Seen, version: VersionRow, needed: Permission) -> Result<Option<Seen>> {
         let page = PageRow {
             number: version.page_number,
             id: now.id().to_owned(),
@@ -143,8 +169,7 @@ impl Reader<'_> {
         };
         let page = Page::new(CurrentPage { page, version }, &self.door.site.shared.secrets)?;
         let then = seen::permissions(&self.door.actor, &page).filter(|then| {
-            then.contains(Permission::ReadHistory)
-                && !seen::is_locked(&self.door.actor, &page, *then)
+            then.contains(needed) && !seen::is_locked(&self.door.actor, &page, *then)
         });
         // A rule of today narrows the past too, but a right to write there is what opened it.
         let narrowed = |then| then & (now.permissions | Permission::WritePages);

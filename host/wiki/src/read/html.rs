@@ -90,7 +90,7 @@ impl Reader<'_> {
             None => {
                 let file = PageFile::parse("", &self.door.site.shared.secrets);
                 Revision::new(locale.to_owned(), path.to_owned(), String::new(), file, 0)
-                    .imagined(self.door)?
+                    .imagined(self.door, u32::MAX)?
                     .into()
             }
         };

@@ -37,16 +37,15 @@ impl Door {
         View { door: self, catalog: Held::Locked(self.site.catalog.read()) }
     }
 
-    /// Looks at the wiki as it would be with `page` in place of its present state. No one else does.
-    pub(crate) fn supposing<T>(&self, page: Arc<Page>, look: impl FnOnce(&View) -> T) -> T {
+    /// Looks at the wiki as it would be with `pages` in place of their present states. No one else does.
+    pub(crate) fn supposing<T>(&self, pages: &[Arc<Page>], look: impl FnOnce(&View) -> T) -> T {
         let mut catalog = self.site.catalog.write();
-        let number = page.number;
-        let present = catalog.remove(number);
-        catalog.insert(page);
+        let present = Vec::from_iter(pages.iter().filter_map(|page| catalog.remove(page.number)));
+        pages.iter().for_each(|page| catalog.insert(page.clone()));
         let view = View { door: self, catalog: Held::Lent(&catalog) };
         let seen = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| look(&view)));
         drop(view);
-        catalog.remove(number);
+        pages.iter().for_each(|page| _ = catalog.remove(page.number));
         present.into_iter().for_each(|page| catalog.insert(page));
         seen.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }

@@ -35,7 +35,7 @@ pub struct Change {
 
 impl Change {
     /// The file that `old` becomes; `None` when nothing changes. A new page is `None` and empty.
-    pub(super) fn apply(
+    pub(crate) fn apply(
         &self,
         old: &str,
         page: Option<&Page>,

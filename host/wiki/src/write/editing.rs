@@ -32,11 +32,23 @@ impl Door {
     ) -> Result<Written> {
         self.require(Scope::PagesWrite)?;
         let password_hash = self.hashed(&change.password).await?.flatten();
+        let (revision, reason) = (self.new_page(path, locale, change)?, checked_reason(reason)?);
+        let writer = Writer::begin(self).await?;
+        self.require_free(&revision.locale, &revision.path)?;
+        writer.finish(Revision { password_hash, ..revision }, HashSet::new(), &reason).await
+    }
+
+    /// The first version of a page that the actor may create, if its path is free.
+    pub(crate) fn new_page(
+        &self,
+        path: &str,
+        locale: Option<&str>,
+        change: &Change,
+    ) -> Result<Revision> {
         let (locale, path) = self.new_address(path, locale, self.settings().primary_locale())?;
         // Without its tags, so that an allow by tag never permits creating.
         let untagged = Target { locale: &locale, path: &path, tags: &[] };
         self.require_right(Permission::WritePages, untagged)?;
-        let reason = checked_reason(reason)?;
         let mut file = match change.apply("", None, self)? {
             Some(file) if file.fields.title.is_some() => file,
             _ => return Code::Invalid.refuse("A new page needs a title."),
@@ -45,16 +57,8 @@ impl Door {
         if self.actor.is_agent() && self.settings().new_page_publish_state == "draft" {
             file = file.into_draft(&self.site.shared.secrets);
         }
-        let writer = Writer::begin(self).await?;
-        self.require_free(&locale, &path)?;
         let title = file.title().unwrap_or_default().to_owned();
-        writer
-            .finish(
-                Revision { password_hash, ..Revision::new(locale, path, title, file, time::now()) },
-                HashSet::new(),
-                &reason,
-            )
-            .await
+        Ok(Revision::new(locale, path, title, file, time::now()))
     }
 
     pub async fn update_page(
@@ -67,18 +71,8 @@ impl Door {
         self.require(Scope::PagesWrite)?;
         let password_hash = self.hashed(&change.password).await?;
         let mut writer = Writer::begin(self).await?;
-        let Opened { page: seen, fragment } = writer.open(locator, Permission::WritePages)?;
+        let seen = writer.open_for_change(locator, Permission::WritePages, base, change)?;
         let (page, reason) = (seen.page.clone(), checked_reason(reason)?);
-        if base.trim() != page.version_id {
-            let message = "The page has changed since that version. Read it again, and make your change on what is there now.";
-            return Err(Code::Stale
-                .because(message)
-                .with("currentVersionId", &*page.version_id)
-                .into());
-        }
-        if !fragment.is_empty() && change.content.is_some() && change.section.is_none() {
-            return Code::Invalid.refuse("The URL names a section. Pass section to replace only that, or the URL without its # part to replace the page.");
-        }
         let old = stored_file(&mut writer.tx, &page.version_id).await?;
         let old_links = writer.tx.links_from(&[page.number.into()]).await?;
         let old_links: Vec<Link> = old_links.into_iter().map(link_of).collect();
@@ -109,7 +103,7 @@ impl Door {
     }
 
     /// Tags decide who reads a page, so changing them takes rights both before and after.
-    pub(super) fn require_tags(&self, before: Target, file: &PageFile) -> Result<()> {
+    pub(crate) fn require_tags(&self, before: Target, file: &PageFile) -> Result<()> {
         if file.fields.tags != before.tags {
             self.require_right(Permission::WriteTags, before)?;
             self.require_right(
@@ -120,7 +114,7 @@ impl Door {
         Ok(())
     }
 
-    fn broken_links(&self, links: &[Link], page: &Page) -> Vec<String> {
+    pub(crate) fn broken_links(&self, links: &[Link], page: &Page) -> Vec<String> {
         let view = self.view();
         let broken = links
             .iter()
@@ -130,24 +124,35 @@ impl Door {
 }
 
 impl Writer<'_> {
+    /// The page, if `base` is its current version.
+    pub(crate) fn open_for_change(
+        &self,
+        locator: &Locator,
+        permission: Permission,
+        base: &str,
+        change: &Change,
+    ) -> Result<Seen> {
+        let Opened { page, fragment } = self.open(locator, permission)?;
+        if base.trim() != page.version_id() {
+            let message = "The page has changed since that version. Read it again, and make your change on what is there now.";
+            return Err(Code::Stale
+                .because(message)
+                .with("currentVersionId", page.version_id())
+                .into());
+        }
+        if !fragment.is_empty() && change.content.is_some() && change.section.is_none() {
+            return Code::Invalid.refuse("The URL names a section. Pass section to replace only that, or the URL without its # part to replace the page.");
+        }
+        Ok(page)
+    }
+
     pub(super) async fn finish(
         mut self,
         revision: Revision,
         old_links: HashSet<Link>,
         reason: &str,
     ) -> Result<Written> {
-        let door = self.door;
-        let mut links = revision.file.links.clone();
-        links.sort_by_key(|link| old_links.contains(link));
-        let added = &links[..links.partition_point(|link| !old_links.contains(link))];
-        // A browser would send the secret to wherever the link leads.
-        if door.actor.is_agent()
-            && revision.file.has_secrets
-            && added.iter().any(|link| link.target.contains(HIDDEN) && !is_user_info(&link.target))
-        {
-            return Err(hidden::refusal());
-        }
-        self.refuse_hidden_assets(added, &self.preview(&revision)?).await?;
+        let (door, links) = (self.door, self.checked_links(&revision, &old_links).await?);
         door.take_write()?;
         let page = self.put_one(revision, reason).await?;
         self.commit().await?;
@@ -156,6 +161,25 @@ impl Writer<'_> {
             page: door.after_writing(page),
             is_changed: true,
         })
+    }
+
+    /// The revision's links, the new ones first, unless one of those would give something away.
+    pub(crate) async fn checked_links(
+        &mut self,
+        revision: &Revision,
+        old_links: &HashSet<Link>,
+    ) -> Result<Vec<Link>> {
+        let mut links = revision.file.links.clone();
+        links.sort_by_key(|link| old_links.contains(link));
+        let added = &links[..links.partition_point(|link| !old_links.contains(link))];
+        // A browser would send the secret to wherever the link leads.
+        if self.door.actor.is_agent()
+            && revision.file.has_secrets
+            && added.iter().any(|link| link.target.contains(HIDDEN) && !is_user_info(&link.target))
+        {
+            return Err(hidden::refusal());
+        }
+        self.refuse_hidden_assets(added, &self.preview(revision)?).await.map(|()| links)
     }
 
     /// A link from a page that the actor can read would open the asset to them.
@@ -190,7 +214,7 @@ fn is_user_info(target: &str) -> bool {
 }
 
 /// A title that is the first heading follows that heading's wording, and nothing else changes one.
-fn title_after(page: &Page, old_content: &str, file: &PageFile) -> String {
+pub(crate) fn title_after(page: &Page, old_content: &str, file: &PageFile) -> String {
     let Some(title) = file.title().filter(|title| *title != page.title) else {
         return page.title.clone();
     };

@@ -42,7 +42,7 @@ impl Door {
 }
 
 impl Writer<'_> {
-    pub(super) async fn require_no_editor(&mut self, page: &Page) -> Result<()> {
+    pub(crate) async fn require_no_editor(&mut self, page: &Page) -> Result<()> {
         if self.door.actor.is_agent()
             && !self.tx.leases(page.number.into(), time::now()).await?.is_empty()
         {

@@ -22,7 +22,7 @@ impl Door {
     }
 
     /// Only what changes the wiki counts, so this is the last check.
-    pub(super) fn take_write(&self) -> Result<()> {
+    pub(crate) fn take_write(&self) -> Result<()> {
         let (Some(account), limit) = (
             self.account_id().filter(|_| self.actor.is_agent()),
             self.settings().writes_per_minute,
@@ -95,7 +95,7 @@ impl Writer<'_> {
 }
 
 /// As one line.
-pub(super) fn checked_reason(reason: &str) -> Result<String> {
+pub(crate) fn checked_reason(reason: &str) -> Result<String> {
     let words = reason
         .split(|letter: char| letter.is_whitespace() || letter.is_control())
         .filter(|word| !word.is_empty());

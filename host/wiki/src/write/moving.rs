@@ -150,7 +150,7 @@ impl Writer<'_> {
         });
         let leading: Vec<_> = leading.collect();
         drop(view);
-        Ok(door.supposing(after.clone(), |view| {
+        Ok(door.supposing(std::slice::from_ref(after), |view| {
             let mut repairs = BTreeMap::new();
             for (from, link, is_label, target) in leading {
                 let now = if from.id() == moved.id() { after } else { &from.page };

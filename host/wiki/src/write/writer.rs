@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tokio::sync::MutexGuard;
-use wikicell_store::{AuditRow, CurrentPage, LinkRow, PageRow, TextRow, Tx, VersionRow};
+use wikicell_store::{
+    AuditRow, CurrentPage, EventRow, LinkRow, PageRow, ProposalRow, TextRow, Tx, VersionRow,
+};
 
 use super::PageFile;
 use crate::ids::new_id;
@@ -27,6 +29,8 @@ pub(crate) struct Revision {
     pub is_binned: bool,
     /// Whether the stored links are known to be right already.
     pub keeps_links: bool,
+    /// What it comes of, if the door's actor only lets it go live.
+    pub proposal: Option<Arc<ProposalRow>>,
     pub created_at: i64,
     pub updated_at: i64,
 }
@@ -45,6 +49,7 @@ impl Revision {
             place,
             is_binned: false,
             keeps_links: false,
+            proposal: None,
             created_at: at,
             updated_at: at,
         }
@@ -122,7 +127,8 @@ impl<'d> Writer<'d> {
         revisions: Vec<Revision>,
         cause: Cause<'_>,
     ) -> Result<Vec<CurrentPage>> {
-        let (mut pages, mut links, mut audit) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut pages, mut links, mut audit, mut events) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for revision in revisions {
             let current = self.rows(&revision, cause)?;
             match &revision.previous {
@@ -136,8 +142,11 @@ impl<'d> Writer<'d> {
                 links.extend(link_rows(&revision, current.page.number));
             }
             let subject = path::join(&revision.locale, &revision.path);
-            let mut details =
-                json!({"versionId": current.version.id, "via": cause.via, "reason": cause.reason});
+            let mut details = json!({"versionId": current.version.id, "via": current.version.via, "reason": current.version.reason});
+            revision
+                .proposal
+                .iter()
+                .for_each(|proposal| details["proposedBy"] = proposal.author.clone().into());
             if let Some(from) = revision
                 .previous
                 .as_ref()
@@ -147,6 +156,23 @@ impl<'d> Writer<'d> {
                 details["from"] = from.into();
             }
             audit.push(self.audit_row(revision.action(), &subject, details));
+            // A folder's first import is no news.
+            if revision.previous.is_some() || cause.via != "import" {
+                let VersionRow { id, page_number, author, via, reason, .. } =
+                    current.version.clone();
+                let (kind, page_number, version_id) =
+                    (revision.action().to_owned(), Some(page_number), Some(id));
+                events.push(EventRow {
+                    at: time::now(),
+                    kind,
+                    page_number,
+                    version_id,
+                    actor: author,
+                    via,
+                    summary: reason,
+                    ..EventRow::default()
+                });
+            }
             let PageFile { front_matter, content, outline, has_secrets, .. } = revision.file;
             let outline =
                 if has_secrets { String::new() } else { serde_json::to_string(&outline)? };
@@ -157,6 +183,7 @@ impl<'d> Writer<'d> {
         }
         self.tx.put_pages(&pages).await?;
         self.tx.add_links(&links).await?;
+        self.tx.add_events(events).await?;
         self.tx.audit(&audit).await?;
         Ok(pages.into_iter().map(|(current, _)| current).collect())
     }
@@ -195,10 +222,10 @@ impl<'d> Writer<'d> {
 }
 
 impl Revision {
-    /// The page that it would make, if it has none yet.
-    pub fn imagined(&self, door: &Door) -> Result<Page> {
+    /// The page that it would make, under `free_number` if that is a new one.
+    pub fn imagined(&self, door: &Door, free_number: u32) -> Result<Page> {
         Page::new(
-            self.rows(door, u32::MAX.into(), Cause { via: "", reason: "" })?,
+            self.rows(door, free_number.into(), Cause { via: "", reason: "" })?,
             &door.site.shared.secrets,
         )
     }
@@ -206,7 +233,7 @@ impl Revision {
     fn rows(&self, door: &Door, free_number: i64, cause: Cause) -> Result<CurrentPage> {
         let Self { previous, locale, path, file, .. } = self;
         let number = previous.as_ref().map_or(free_number, |previous| previous.number.into());
-        let version = VersionRow {
+        let mut version = VersionRow {
             id: new_id(),
             page_number: number,
             ordinal: previous.as_ref().map_or(1, |previous| previous.ordinal + 1),
@@ -225,8 +252,24 @@ impl Revision {
             via: cause.via.to_owned(),
             token_name: door.token_name().unwrap_or_default().to_owned(),
             plugin: door.plugin.as_deref().unwrap_or_default().to_owned(),
+            reviewer: String::new(),
             created_at: self.updated_at,
         };
+        if let Some(proposal) = &self.proposal {
+            let ProposalRow { author, reason, via, token_name, plugin, .. } = &**proposal;
+            let reviewer = door.token_name().map_or(version.author.clone(), |token| {
+                format!("{}, through {token}", version.author)
+            });
+            version = VersionRow {
+                author: author.clone(),
+                reason: reason.clone(),
+                via: via.clone(),
+                token_name: token_name.clone(),
+                plugin: plugin.clone(),
+                reviewer,
+                ..version
+            };
+        }
         let page = PageRow {
             number,
             id: previous.as_ref().map_or_else(new_id, |previous| previous.id.clone()),
