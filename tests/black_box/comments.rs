@@ -11,6 +11,7 @@ fn a_quote_follows_its_passage_until_that_has_gone() {
     let wiki = Wiki::writable(&[("keys.md", KEYS)]);
     let server = wiki.serve();
     let (agent, person) = (server.writer("admin"), server.person("admin"));
+    person.post("/_inbox", &[("folder", "")]);
     let quoting =
         |quote| json!({"path": "keys", "content": "<script>Too often?", "quotes": [quote]});
     agent.refused("no-match", "post_comment", quoting("ask first"));
@@ -28,7 +29,9 @@ fn a_quote_follows_its_passage_until_that_has_gone() {
     assert_eq!([&list()[0]["resolved"], &list()[0]["quotes"][0]["outdated"]], [true, true]);
     assert_has(person.get("/en/keys").text(), "Outdated");
     assert_lacks(person.get("/en/keys").text(), "<script>Too");
+    assert_has(person.get("/_inbox").text(), "Too often?");
     person.post(&form, &[("comment", id), ("action", "delete")]);
+    assert_lacks(person.get("/_inbox").text(), "Too often?");
     assert_eq!(each(&list(), "content"), ["Another"]);
 }
 

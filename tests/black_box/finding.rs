@@ -103,3 +103,13 @@ fn a_damaged_index_is_built_again() {
     }
     assert_eq!(wiki.serve().agent("admin").search("aardvark"), ["a"]);
 }
+
+#[test]
+fn the_tree_orders_numbers_by_value() {
+    let wiki = Wiki::imported(&[("v4.10.md", "a"), ("v4.2.md", "b"), ("about.md", "c")]);
+    let server = wiki.serve();
+    assert_eq!(
+        server.agent("admin").paths("browse_tree", json!({}), "items"),
+        ["about", "v4.2", "v4.10"]
+    );
+}

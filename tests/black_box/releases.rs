@@ -209,13 +209,18 @@ fn a_scheduled_release_goes_out_once_or_says_what_stopped_it() {
     let (good, bad) = (Release::new(&agent), Release::new(&agent));
     good.add("a/one", "Old", "New");
     bad.add("b/two", "Old", "New");
-    agent.edit("b/two", "Old", "Other");
+    let now = agent.edit("b/two", "Old", "Other")["updatedAt"].take();
+    assert_eq!(good.press(&person, "schedule", "2020-01-01T09:00"), 400);
     assert_has(
         person.get(&format!("/_releases/{}", bad.id)).text(),
         "conflicts with a later change",
     );
     assert_eq!(
-        [&good, &bad].map(|release| release.press(&person, "schedule", "2020-01-01T09:00")),
+        [&good, &bad].map(|release| release.press(
+            &person,
+            "schedule",
+            now.as_str().unwrap().trim_end_matches('Z')
+        )),
         [303, 303]
     );
     eventually("both were tried", || {
@@ -224,4 +229,73 @@ fn a_scheduled_release_goes_out_once_or_says_what_stopped_it() {
     assert_eq!(agent.versions("a/one").len(), 2);
     assert_eq!(person.get("/_inbox").text().matches("fails its checks").count(), 1);
     assert_eq!(agent.text("b/two"), "Other text.\n");
+}
+
+#[test]
+fn a_change_that_would_hide_its_page_is_hidden_already() {
+    let wiki = Wiki::writable(PAGES);
+    wiki.person("reader", &["--allow read:pages,read:source", "--deny read:pages --tag secret"]);
+    let server = wiki.serve();
+    let agent = server.writer("admin");
+    let release = Release::new(&agent);
+    release.add("b/two", "Old", "New");
+    agent.call(
+        "add_to_release",
+        agent.on_current(
+            "a/one",
+            json!({"release": release.id, "tags": ["secret"], "content": "The merger.\n"}),
+        ),
+    );
+    assert_eq!(
+        server.writer("reader").paths("get_release", json!({"release": release.id}), "items"),
+        ["b/two"]
+    );
+    assert!(
+        !server
+            .person("reader")
+            .get(&format!("/_releases/{}", release.id))
+            .text()
+            .contains("merger")
+    );
+}
+
+#[test]
+fn nobodys_part_of_an_item_is_lost_and_a_person_settles_its_conflict() {
+    let wiki = Wiki::writable(&[("z.md", "alpha\n\nbeta\n\ngamma\n")]);
+    ["first", "second"]
+        .iter()
+        .for_each(|name| wiki.person(name, &["--allow read:pages,read:source,write:pages"]));
+    let server = wiki.serve();
+    let (first, second, reviewer) =
+        (server.writer("first"), server.writer("second"), server.person("admin"));
+    let own = Release::new(&second);
+    let shared = Release { agent: &first, id: own.id.clone() };
+    shared.add("z", "alpha", "ALPHA");
+    let replace = |content| {
+        second.attempt(
+            "add_to_release",
+            second.on_current("z", json!({"release": own.id, "content": content})),
+        )
+    };
+    assert_eq!(replace("other\n\nbeta\n\ngamma\n")["error"], "stale");
+    assert_eq!(replace("alpha\n\nbeta\n\nGAMMA\n")["changed"], true);
+    assert_eq!(own.press(&server.person("second"), "discard", ""), 403);
+    own.create("fresh", "Text");
+    assert_eq!(reviewer.get("/_inbox/count").text(), "2");
+
+    let editor = format!(
+        "/_page/{}/edit?into={}",
+        first.edit("z", "gamma", "delta")["id"].as_str().unwrap(),
+        own.id
+    );
+    assert_has(reviewer.get(&editor).text(), "ALPHA\n\nbeta\n\n&#60;&#60;&#60;");
+    let kept =
+        ["base", "into", "earlier", "title"].map(|name| (name, reviewer.field(&editor, name)));
+    let fields = Vec::from_iter(kept.iter().map(|(name, value)| (*name, &**value)));
+    let save =
+        |content| reviewer.post(&editor, &[&fields[..], &[("content", content)]].concat()).status;
+    assert_eq!([save("<<<<<<< page\n"), save("ALPHA\n\nbeta\n\nDELTA\n")], [409, 303]);
+    assert_eq!(own.press(&reviewer, "publish", ""), 303);
+    assert_eq!(first.text("z"), "ALPHA\n\nbeta\n\nDELTA\n");
+    assert_eq!(first.page("z")["lastEditedBy"], "first, second, admin");
 }

@@ -127,3 +127,19 @@ fn every_way_of_writing_has_the_same_guards() {
     accept(&reviewer, &screen, &[]);
     assert_has(wiki.exported("keys.md"), "hunter2secret@db.example.com/a\n\nChanged.");
 }
+
+#[test]
+fn fields_that_clash_stay_the_pages() {
+    let wiki = wiki("---\ntags: [a]\n---\nRotate every 30 days.\n");
+    let server = wiki.serve();
+    let (editor, reviewer) = (server.writer("admin"), server.person("admin"));
+    let screen = suggest(&server.writer("reader"), json!({"tags": ["a", "b"]}));
+    editor.change("keys", json!({"tags": ["a", "confidential"]}));
+    assert_eq!(accept(&reviewer, &screen, &[]).status, 409);
+    accept(&reviewer, &screen, &[("action", "edit"), ("content", "Rotate.\n")]);
+    let page = editor.page("keys");
+    assert_eq!(
+        (&page["tags"], &page["text"]),
+        (&json!(["a", "confidential"]), &json!("Rotate.\n"))
+    );
+}

@@ -22,6 +22,9 @@ impl Tx {
 
     /// With its replies.
     pub async fn remove_comment(&mut self, id: &str) -> Result<bool> {
+        let forget = "UPDATE events SET summary = '' WHERE site_id = $1 AND subject IN \
+                      (SELECT id FROM comments WHERE site_id = $1 AND (id = $2 OR parent_id = $2))";
+        self.run(forget, values![id]).await?;
         self.run(
             "DELETE FROM comments WHERE site_id = $1 AND (id = $2 OR parent_id = $2)",
             values![id],

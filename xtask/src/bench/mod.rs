@@ -156,11 +156,10 @@ impl Run<'_> {
     }
 
     async fn reads(&self) -> Result<()> {
-        let mut resident = 0;
         println!(
-            "\n| Tool | Different calls | Median text bytes | Calls/s | Median ms | p99 ms | Bare calls/s | Of bare |"
+            "\n| Tool | Different calls | Median text bytes | Calls/s | Median ms | p99 ms | Bare calls/s | Of bare | Resident MB |"
         );
-        println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+        println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
         for (tool, calls) in self
             .workload
             .reads()
@@ -169,11 +168,11 @@ impl Run<'_> {
         {
             let exchanges = self.exchanges(tool, calls).await?;
             let ours = self.drive(self.address, &exchanges, self.bench.connections).await?;
-            resident = resident.max(self.server.memory("VmRSS")?);
+            let resident = self.server.memory("VmRSS")?;
             let bare = Bare::start(&exchanges)?;
             let bare = self.drive(bare.address, &exchanges, self.bench.connections).await?;
             println!(
-                "| {tool} | {} | {} | {:.0} | {:.2} | {:.2} | {:.0} | {:.1}% |",
+                "| {tool} | {} | {} | {:.0} | {:.2} | {:.2} | {:.0} | {:.1}% | {resident} |",
                 exchanges.len(),
                 median(exchanges.iter().map(Exchange::text_bytes).collect()),
                 ours.per_second,
@@ -183,10 +182,7 @@ impl Run<'_> {
                 100.0 * ours.per_second / bare.per_second,
             );
         }
-        println!(
-            "\nresident under load: {resident} MB; at its peak, import included: {} MB",
-            self.server.memory("VmHWM")?
-        );
+        println!("\nresident at its peak, import included: {} MB", self.server.memory("VmHWM")?);
         Ok(())
     }
 }

@@ -11,7 +11,8 @@ const ROUNDS: usize = 50;
 
 impl Run<'_> {
     pub(super) async fn review(&self) -> Result<()> {
-        self.server.command(&["plugin", "enable", "releases"])?;
+        // Only with no limit on writes is there no pause between comments.
+        self.server.commands(&["plugin enable releases", "config set mcp.writesPerMinute 0"])?;
         let (mut timer, content) = (
             Timer::new(self.client().await?),
             format!("First of the benchmark.\n\n{}", self.prose(15_000)),

@@ -1,6 +1,5 @@
 //! Where the editor's work goes: to the page, to the review queue or into a release.
 
-use axum::http::StatusCode;
 use wikicell_wiki::{Change, Locator, Permission, Seen};
 
 use super::draft::Draft;
@@ -70,17 +69,12 @@ impl<'a> Destination<'a> {
                 earlier: String::new(),
             });
         };
-        match door.view_proposal(&earlier).await? {
-            view if view.is_clean => Ok(Start {
-                draft: Draft::of_page(&view.after, &view.content),
-                source: view.content,
-                earlier: earlier.version(),
-            }),
-            _ => Err(Failure::new(
-                StatusCode::CONFLICT,
-                "What was proposed for this page before now conflicts with it. Have that settled, or take it back.",
-            )),
-        }
+        let view = door.view_proposal(&earlier).await?;
+        Ok(Start {
+            draft: Draft::of_page(&view.after, &view.content),
+            source: view.content,
+            earlier: earlier.version(),
+        })
     }
 
     /// Gives where to go next.

@@ -13,7 +13,7 @@ use crate::visit::Visitor;
 pub(super) struct Shown<'a> {
     visit: &'a Visitor,
     pub proposal: Proposal,
-    /// `None` once it is decided, and for someone who may not read the source.
+    /// `None` once it is accepted, and for someone who may not read the source.
     difference: Option<Difference>,
     pub content: String,
     pub is_clean: bool,
@@ -21,7 +21,7 @@ pub(super) struct Shown<'a> {
 
 impl<'a> Shown<'a> {
     pub async fn new(visit: &'a Visitor, proposal: Proposal) -> Result<Self> {
-        if proposal.standing != "open"
+        if proposal.standing == "accepted"
             || !visit.door.may(wikicell_wiki::Permission::ReadSource, &proposal.page)
         {
             return Ok(Self {

@@ -13,7 +13,7 @@ pub struct Child {
 }
 
 impl Reader<'_> {
-    /// What lies directly under `folder`, by name.
+    /// What lies directly under `folder`, by name, with `4.2` before `4.10`.
     pub fn children(
         &self,
         folder: &str,
@@ -70,6 +70,8 @@ impl Reader<'_> {
                 "No such folder in this locale. Browse from the root to find the right one.",
             );
         }
+        let mut children = Vec::from_iter(children);
+        alphanumeric_sort::sort_slice_by_str_key(&mut children, |(name, _)| name);
         Ok(window.of(children).map(|(name, (page, is_folder))| Child {
             path: format!("{prefix}{name}"),
             page,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::json;
-use wikicell_store::{CommentRow, Db};
+use wikicell_store::{CommentRow, Db, EventRow};
 
 use super::plain;
 use crate::ids::new_id;
@@ -156,14 +156,12 @@ impl Door {
             created_at: time::now().max(earlier.last().map_or(0, |last| last.created_at + 1)),
         };
         writer.tx.put_comment(row.clone()).await?;
-        writer
-            .tx
-            .add_events(vec![self.event(
-                "comment.create",
-                Some(&page),
-                &format!("{:.200}", spaced(&self.scrub(&row.content))),
-            )])
-            .await?;
+        let event = self.event(
+            "comment.create",
+            Some(&page),
+            &format!("{:.200}", spaced(&self.scrub(&row.content))),
+        );
+        writer.tx.add_events(vec![EventRow { subject: row.id.clone(), ..event }]).await?;
         writer.finish_comment("comment.create", &page, &row.id).await?;
         Ok((page, self.describe_comment(row, &passages)?))
     }
@@ -181,9 +179,15 @@ impl Door {
         writer.finish_comment("comment.resolve", page, id).await
     }
 
-    /// For its author, and for those who may review the page. Its replies go with it.
+    /// Its replies go with it, so once others have replied only a reviewer may, and not its author.
     pub async fn delete_comment(&self, page: &Seen, id: &str) -> Result<()> {
         let (mut writer, row) = self.own_comment(page, id, Permission::ReviewPages).await?;
+        let rows = writer.tx.comments(row.page_number).await?;
+        if rows.iter().any(|reply| {
+            reply.parent_id.as_ref() == Some(&row.id) && reply.author != self.actor.name
+        }) {
+            self.require_right(Permission::ReviewPages, page.page.target())?;
+        }
         writer.tx.remove_comment(&row.id).await?;
         writer.finish_comment("comment.delete", page, id).await
     }

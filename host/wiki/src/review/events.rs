@@ -30,7 +30,7 @@ impl Event {
             "proposal.create" => "suggested a change to",
             "proposal.accepted" => "accepted your suggestion for",
             "proposal.declined" => "declined your suggestion for",
-            "release.item" => "added to a release a change of",
+            "release.item" => "proposed, for a release,",
             "release.stopped" => "had scheduled a release, which was stopped",
             _ => "edited",
         }
@@ -101,6 +101,13 @@ impl Door {
                 summary.clear();
             }
             page = Some((now, then));
+        }
+        if let Some((_, item)) = row.subject.split_once('#') {
+            let Some(item) = db.proposal(item).await? else { return Ok(None) };
+            let item =
+                self.see_proposal(item, db).await?.filter(|item| self.require_review(item).is_ok());
+            let Some(item) = item else { return Ok(None) };
+            page = Some((item.page.clone(), item.page));
         }
         let is_unnamed = row.kind.starts_with("page.") && !self.settings().last_editor;
         let actor = if is_unnamed { "Someone".to_owned() } else { row.actor };

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use wikicell_markdown::{
-    Clash, DiffLine, Merged, guarded_blocks, merge, split_front_matter, word_diff,
+    Clash, DiffLine, Merged, ending_of, guarded_blocks, join_front_matter, merge,
+    split_front_matter, word_diff,
 };
 use wikicell_store::{Db, ProposalRow};
 
@@ -59,6 +60,11 @@ impl Proposal {
         )
     }
 
+    /// Once several people have had a hand in it, it is no one's alone.
+    pub fn is_only_by(&self, door: &Door) -> bool {
+        self.author == door.actor.name
+    }
+
     pub fn release(&self) -> Option<&str> {
         self.row.release_id.as_deref()
     }
@@ -71,7 +77,7 @@ impl Proposal {
         };
         let (base, current) =
             (stored_file(db, base).await?, stored_file(db, self.page.version_id()).await?);
-        let mut merged = merge(&base, &current, &proposed, clash);
+        let mut merged = merge_files(&base, &current, &proposed, clash);
         // A person may have locked the lines since, without changing them.
         let blocks = |file| guarded_blocks(split_front_matter(file).1);
         merged.is_clean &= self.via != "mcp" || blocks(&current) == blocks(&merged.text);
@@ -105,21 +111,60 @@ impl Proposal {
     }
 }
 
+/// `clash` settles only the text. Fields that clash stay the page's, since a tag may be hiding it.
+fn merge_files(base: &str, current: &str, proposed: &str, clash: Clash) -> Merged {
+    if base == current {
+        return Merged { text: proposed.to_owned(), is_clean: true };
+    }
+    let [base, ours, theirs] = [base, current, proposed].map(split_front_matter);
+    let (fields, text) =
+        (merge(base.0, ours.0, theirs.0, Clash::Ours), merge(base.1, ours.1, theirs.1, clash));
+    let repeated_keys = |fields: &str| {
+        let keys = Vec::from_iter(
+            fields
+                .lines()
+                .filter(|line| line.starts_with(char::is_alphabetic))
+                .map(|line| line.split([':', '=', ' ']).next()),
+        );
+        keys.len() - HashSet::<_>::from_iter(&keys).len()
+    };
+    let agree = fields.is_clean
+        && repeated_keys(&fields.text) <= repeated_keys(ours.0).max(repeated_keys(theirs.0));
+    let front_matter = if agree { &fields.text } else { ours.0 };
+    Merged {
+        text: join_front_matter(front_matter, &text.text, ending_of(current)),
+        is_clean: agree && text.is_clean,
+    }
+}
+
+pub(super) const MARKED: Clash = Clash::Mark("page", "proposal");
+
+pub(super) fn has_markers(text: &str) -> bool {
+    text.split(['\r', '\n']).any(|line| matches!(line, "<<<<<<< page" | ">>>>>>> proposal"))
+}
+
 impl Door {
-    /// `None` unless the actor may read its page. A new page is like a draft.
+    /// `None` unless the actor may read its page, before and after. A new page is like a draft.
     pub(super) async fn see_proposal(
         &self,
         row: ProposalRow,
         db: &mut Db,
     ) -> Result<Option<Proposal>> {
+        let file = PageFile::parse(&utf8(row.file.clone())?, &self.site.shared.secrets);
         let page = match row.page_number {
-            Some(number) => self.site.any_page(number, db).await?,
+            Some(number) => {
+                let Some(page) = self.site.any_page(number, db).await? else { return Ok(None) };
+                // Its text may be meant for the fewer readers that its tags or state leave.
+                let proposed = Revision::of(page.clone(), file).imagined(self, 0)?;
+                let is_own = self.account_id() == Some(&row.account_id);
+                (is_own || self.view().see(&proposed.into()).is_some()).then_some(page)
+            }
             None => {
-                let file = PageFile::parse(&utf8(row.file.clone())?, &self.site.shared.secrets);
+                let title = file.title().unwrap_or_default().to_owned();
                 let revision = Revision::new(
                     row.locale.clone(),
                     row.path.clone(),
-                    file.title().unwrap_or_default().to_owned(),
+                    title,
                     file,
                     row.updated_at,
                 );
@@ -161,7 +206,7 @@ impl Door {
             return Code::Forbidden.refuse("You may not read this page's source.");
         }
         let (current, Merged { text, is_clean }) =
-            proposal.merged(Clash::Mark("page", "proposal"), &mut self.site.db().await?).await?;
+            proposal.merged(MARKED, &mut self.site.db().await?).await?;
         let after = Seen::new(
             &self.actor,
             proposal.revision(self, &current, &text)?.imagined(self, u32::MAX)?.into(),
@@ -191,19 +236,45 @@ impl Writer<'_> {
         page: &Seen,
         change: &Change,
     ) -> Result<Option<Revision>> {
-        let start = match earlier {
-            Some(earlier) => match earlier.merged(Clash::Ours, &mut self.tx).await?.1 {
-                Merged { text, is_clean: true } => text,
-                _ => return Code::Stale.refuse("What was proposed for this page before now conflicts with it. A person has to settle that first."),
-            },
-            None => stored_file(&mut self.tx, page.version_id()).await?,
+        let (door, live) = (self.door, stored_file(&mut self.tx, page.version_id()).await?);
+        let before = match earlier {
+            Some(earlier) => earlier.merged(MARKED, &mut self.tx).await?.1,
+            None => Merged { text: live.clone(), is_clean: true },
         };
+        if !before.is_clean && door.actor.is_agent() {
+            return Code::Stale.refuse("What was proposed for this page before now conflicts with it. A person has to settle that first.");
+        }
+        let (mut start, mut change) = (before.text.clone(), change.clone());
+        // An agent's replacement is of the page as it read it, which lacks what was proposed.
+        if let Some(earlier) = earlier.filter(|_| change.content.is_some() && door.actor.is_agent())
+        {
+            let replacement = Change {
+                content: change.content.take(),
+                section: change.section.take(),
+                append: change.append.take(),
+                edits: std::mem::take(&mut change.edits),
+                rewrite: change.rewrite,
+                ..Change::default()
+            };
+            if let Some(file) = replacement.apply(&live, Some(&page.page), door)? {
+                let merged = merge_files(&live, &start, &file.text(), Clash::Theirs);
+                if !merged.is_clean && !earlier.is_only_by(door) {
+                    return Code::Stale.refuse("Someone else has proposed a change of the same lines here. Leave those lines alone, or ask a person.");
+                }
+                start = merged.text;
+            }
+        }
         // The fields are held against the proposed ones, which the page does not have yet.
-        let proposed =
-            Revision::of(page.page.clone(), self.parse(&start)).imagined(self.door, 0)?;
-        Ok(change
-            .apply(&start, Some(&proposed), self.door)?
-            .map(|file| Revision::of(page.page.clone(), file)))
+
+        let proposed = Revision::of(page.page.clone(), self.parse(&start)).imagined(door, 0)?;
+        let is_changed = start != before.text || !before.is_clean;
+        let file = change
+            .apply(&start, Some(&proposed), door)?
+            .or_else(|| is_changed.then(|| self.parse(&start)));
+        if !before.is_clean && file.as_ref().is_some_and(|file| has_markers(&file.text())) {
+            return Code::Stale.refuse("Settle the conflict, and remove its markers.");
+        }
+        Ok(file.map(|file| Revision::of(page.page.clone(), file)))
     }
 
     /// Files `revision` as the actor's, in place of `earlier`. The caller commits.
@@ -245,9 +316,15 @@ impl Writer<'_> {
             updated_at: time::now(),
             file: revision.file.text().into(),
         };
-        if let Some(ProposalRow { reason, via, token_name, plugin, .. }) =
+        if let Some(ProposalRow { author, reason, via, token_name, plugin, .. }) =
             earlier.map(|earlier| &*earlier.row)
         {
+            row.author =
+                if author.split(", ").any(|name| name == row.author) || *author == row.author {
+                    author.clone()
+                } else {
+                    format!("{author}, {}", row.author)
+                };
             if !reason.contains(&row.reason) && reason.len() < 1000 {
                 row.reason = format!("{reason}; {}", row.reason);
             }

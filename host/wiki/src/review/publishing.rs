@@ -94,7 +94,16 @@ impl Door {
                         .for_each(|image| {
                             note(format!("The new image {image:.200} has no description."))
                         });
-                    old_links.push(crate::PageFile::parse(&current, secrets).links);
+                    // Someone who only reads cannot see the release's new pages, which links may lead to.
+                    let is_told = !item
+                        .page
+                        .permissions
+                        .is_disjoint(Permission::WritePages | Permission::ReviewPages);
+                    old_links.push(if is_told {
+                        crate::PageFile::parse(&current, secrets).links
+                    } else {
+                        revision.file.links.clone()
+                    });
                     pages.push(Arc::new(
                         revision.imagined(self, first_free + revisions.len() as u32)?,
                     ));
@@ -149,13 +158,17 @@ impl Writer<'_> {
                 .into());
         }
         door.take_write()?;
-        let (mut rows, revisions): (Vec<_>, Vec<_>) =
-            revisions.into_iter().map(|(row, revision)| ((*row).clone(), revision)).unzip();
-        for (row, written) in rows
-            .iter_mut()
-            .zip(self.put(revisions, Cause { via: door.actor.via, reason: "" }).await?)
-        {
-            (row.standing, row.page_number) = (ACCEPTED.to_owned(), Some(written.page.number));
+        let mut rows = Vec::from_iter(
+            items
+                .iter()
+                .map(|item| ProposalRow { standing: ACCEPTED.to_owned(), ..(*item.row).clone() }),
+        );
+        let (changed, revisions): (Vec<_>, Vec<_>) = revisions.into_iter().unzip();
+        let written = self.put(revisions, Cause { via: door.actor.via, reason: "" }).await?;
+        for (item, written) in changed.iter().zip(written) {
+            rows.iter_mut()
+                .filter(|row| row.id == item.id)
+                .for_each(|row| row.page_number = Some(written.page.number));
         }
         self.tx.put_proposals(&rows).await?;
         let audit = self.audit_row(

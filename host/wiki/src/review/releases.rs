@@ -99,13 +99,7 @@ impl Door {
         let proposed =
             writer.propose(revision, earlier.as_ref(), Some(&release.id), reason).await?;
         if earlier.is_none() {
-            writer
-                .tx
-                .add_events(vec![EventRow {
-                    subject: release.id.clone(),
-                    ..self.event("release.item", Some(&page), &release.name)
-                }])
-                .await?;
+            writer.announce(&release, &proposed).await?;
         }
         Ok((writer.save_changed_release(release).await?, proposed))
     }
@@ -138,6 +132,9 @@ impl Door {
         }
         let proposed =
             writer.propose(revision, earlier.as_ref(), Some(&release.id), reason).await?;
+        if earlier.is_none() {
+            writer.announce(&release, &proposed).await?;
+        }
         Ok((writer.save_changed_release(release).await?, proposed))
     }
 
@@ -150,7 +147,7 @@ impl Door {
         else {
             return Code::NotFound.refuse("The release has no such item.");
         };
-        if self.account_id() != Some(&item.row.account_id) {
+        if !item.is_only_by(self) {
             self.require_review(&item)?;
         }
         writer.tx.remove_proposal(&item.id).await?;
@@ -181,7 +178,15 @@ impl Door {
         if release.standing == ReleaseStanding::Published.to_string() {
             return Code::Invalid.refuse("The release has been published.");
         }
-        writer.reviewable_items(&release, version).await?;
+        let items = writer.reviewable_items(&release, version).await?;
+        if let Some(at) = at {
+            items.iter().try_for_each(|item| {
+                self.require_right(Permission::WritePages, item.page.page.target())
+            })?;
+            if at < time::now() - time::MINUTE {
+                return Code::Invalid.refuse("That time has passed.");
+            }
+        }
         let standing =
             if at.is_some() { ReleaseStanding::Scheduled } else { ReleaseStanding::Open }
                 .to_string();
@@ -200,13 +205,9 @@ impl Door {
         let mut writer = self.deciding().await?;
         let release = writer.open_release(id).await?;
         let items = writer.tx.release_items(&release.id).await?;
-        if !self.is_administrator()
-            && !items
-                .iter()
-                .map(|item| &item.account_id)
-                .chain([&release.account_id])
-                .all(|owner| self.account_id() == Some(owner))
-        {
+        let is_own = self.account_id() == Some(&release.account_id)
+            && items.iter().all(|item| item.author == self.actor.name);
+        if !self.is_administrator() && !is_own {
             return Code::Forbidden
                 .refuse("It holds other people's work, so only an administrator can discard it.");
         }
@@ -317,6 +318,16 @@ impl Writer<'_> {
         );
         self.tx.audit(&[audit]).await?;
         self.commit().await.map(|()| door.describe_release(release))
+    }
+
+    /// The event names the item, since a new page has no version yet to judge readers by.
+    async fn announce(&mut self, release: &ReleaseRow, proposed: &Proposed) -> Result<()> {
+        let event = |item: &Proposal| EventRow {
+            subject: format!("{}#{}", release.id, item.id),
+            ..self.door.event("release.item", None, &release.name)
+        };
+        let events = proposed.proposal.iter().map(event).collect();
+        Ok(self.tx.add_events(events).await?)
     }
 
     async fn save_changed_release(self, release: ReleaseRow) -> Result<Release> {

@@ -1,10 +1,10 @@
 //! Proposals from those who may read a page's source, for those who may review it.
 
 use serde_json::json;
-use wikicell_markdown::{Clash, unify_endings};
+use wikicell_markdown::Clash;
 use wikicell_store::{Db, EventRow, ProposalRow};
 
-use super::proposal::{ACCEPTED, DECLINED, OPEN};
+use super::proposal::{ACCEPTED, DECLINED, OPEN, has_markers};
 use super::{Proposal, Proposed, plain};
 use crate::write::{Writer, checked_reason};
 use crate::{Change, Code, Door, Locator, Permission, Result, Scope, Seen};
@@ -79,11 +79,6 @@ impl Door {
             );
         }
         let (current, merged) = proposal.merged(Clash::Theirs, &mut writer.tx).await?;
-        let has_markers = |text: &str| {
-            unify_endings(text)
-                .lines()
-                .any(|line| matches!(line, "<<<<<<< page" | ">>>>>>> proposal"))
-        };
         if content.map_or(!merged.is_clean, has_markers) {
             return Code::Stale.refuse("It conflicts with the page as it is now. Edit it, leaving no conflict markers, and accept that.");
         }

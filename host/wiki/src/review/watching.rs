@@ -100,7 +100,7 @@ impl Door {
             let is_addressed = row.recipient.is_some() || Event::is_for_reviewers(&row.kind);
             // People know what they did themselves, and not what their agents did.
             let is_own =
-                row.actor == self.actor.name && row.via == "web" && row.page_number.is_some();
+                row.actor == self.actor.name && row.via == "web" && row.kind != "release.stopped";
             let watching = Vec::from_iter(
                 watches
                     .iter()
