@@ -223,7 +223,7 @@ fn screens(person: &Person, agent: &Agent, release: &str) -> Vec<String> {
         );
     }
     let varying = regex::Regex::new(
-        r#"/_(page|review|releases)/\w+(/history/\w+|#\w+)?|<time .*?</time>|(value|id)="(page:)?\w{11,}""#,
+        r#"/_(page|review|releases)/\w+(/history/\w+|#\w+)?|into=\w+|<time .*?</time>|(value|id)="(page:)?\w{11,}""#,
     )
     .unwrap();
     let shown = places.iter().map(|place| person.get(place));
