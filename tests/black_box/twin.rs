@@ -210,6 +210,9 @@ fn screens(person: &Person, agent: &Agent, release: &str) -> Vec<String> {
         ]
         .map(String::from),
     );
+    let (queue, link) =
+        (person.get("/_review").text(), regex::Regex::new(r"/_review/\w+").unwrap());
+    places.extend(link.find_iter(&queue).map(|found| found.as_str().to_owned()));
     places.extend(QUERIES.iter().map(|query| {
         format!("/_search?path=team&q={}", query.replace(' ', "+").replace('"', "%22"))
     }));
