@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Agent, Person, Wiki, new_page};
+use crate::support::{Agent, Person, WRITING, Wiki, new_page};
 
 const SHARED: &[(&str, &str)] = &[
     (
@@ -164,6 +164,7 @@ fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
     let (agent, person) = (server.writer("reader --path team"), server.person("reader"));
     person.post("/_inbox", &[("folder", "")]);
     let release = contribute(&server.writer("admin"));
+    let publisher = server.agent(&format!("admin --path team --scopes {WRITING},mcp:publish"));
     let calls = calls();
     let covered = BTreeSet::from_iter(calls.iter().map(|(tool, _)| tool.to_string()));
     assert_eq!(covered, BTreeSet::from_iter(agent.tools()), "every tool joins this test");
@@ -190,7 +191,29 @@ fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
     let terms = Vec::from_iter(PATHS.iter().filter(|path| path.starts_with("team")).map(|path| {
         without_ids(unconfined.attempt("lookup_term", json!({ "name": path }))).to_string()
     }));
-    by_agent.into_iter().chain(by_person).chain(terms).chain(answers).collect()
+    by_agent
+        .into_iter()
+        .chain(by_person)
+        .chain(terms)
+        .chain(answers)
+        .chain(std::iter::once_with(|| publishing(&publisher)))
+        .collect()
+}
+
+/// Only an administrator's token can publish, and only its confinement hides pages from it.
+fn publishing(agent: &Agent) -> String {
+    let answers = ["[o](/outside/plan) [[Plan]]", "No link."].map(|content| {
+        let mut page = new_page("team/launched", content);
+        page["release"] = agent.call("create_release", json!({"name": "Own"}))["id"].take();
+        page["create"] = true.into();
+        let added = agent.call("add_to_release", page);
+        without_ids(agent.attempt(
+            "publish_release",
+            json!({"release": added["id"], "version": added["version"]}),
+        ))
+    });
+    assert_eq!([&answers[0]["error"], &answers[1]["state"]], ["checks-failed", "published"]);
+    json!(answers).to_string()
 }
 
 /// Without ids and times.
