@@ -83,12 +83,7 @@ pub(super) async fn show(visit: Visit, Path(name): Path<String>) -> Result {
     let (plugin, mut uses, may_install) =
         (admin.plugin(&name).await?, admin.tool_use(7).await?, admin.has(Right::System));
     uses.retain(|each| each.plugin == name);
-    let known = plugin
-        .manifest
-        .config_schema
-        .iter()
-        .flat_map(|schema| schema["properties"].as_object())
-        .flatten();
+    let known = plugin.manifest.config_keys();
     let row = |(key, schema): (&String, &Value)| {
         [
             key.clone(),

@@ -41,6 +41,11 @@ impl Manifest {
     pub fn capabilities(&self) -> Capabilities {
         self.operations().flat_map(Operation::declared).collect()
     }
+
+    /// Each setting's name and schema.
+    pub fn config_keys(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.config_schema.iter().flat_map(|schema| schema["properties"].as_object()).flatten()
+    }
 }
 
 /// What tools and resource templates have in common.

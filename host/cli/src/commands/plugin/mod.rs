@@ -122,12 +122,7 @@ fn config(
     key: Option<String>,
     output: Output,
 ) -> Result<()> {
-    let known = plugin
-        .manifest
-        .config_schema
-        .iter()
-        .flat_map(|schema| schema["properties"].as_object())
-        .flatten();
+    let known = plugin.manifest.config_keys();
     let rows = known.filter(|(name, _)| key.as_ref().is_none_or(|key| key == *name)).map(|(name, schema)| {
         let value = plugin.settings.config.get(name).unwrap_or(&schema["default"]);
         json!({"key": name, "value": value, "type": schema["type"], "description": plain(&schema["description"])})
