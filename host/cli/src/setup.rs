@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wikicell_sandbox::{Compiler, Sandbox};
-use wikicell_wiki::{Addresses, Admin, Config, DATABASE_FILE, INDEX_FOLDER, Secrets, Wiki};
+use wikicell_wiki::{
+    Addresses, Admin, CLONES_FOLDER, Config, DATABASE_FILE, INDEX_FOLDER, Secrets, Wiki,
+};
 
 use crate::output::Output;
 
@@ -77,7 +79,7 @@ impl Setup {
             let _ = make_private(&self.data, 0o700);
             std::fs::write(self.data.join(".gitignore"), "*\n")?;
         }
-        for folder in [INDEX_FOLDER, COMPILED_FOLDER]
+        for folder in [INDEX_FOLDER, COMPILED_FOLDER, CLONES_FOLDER]
             .map(|name| self.data.join(name))
             .iter()
             .filter(|folder| !folder.exists())

@@ -1,10 +1,11 @@
 //! What a server does by itself. No request relies on any of it for a right answer.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
 use std::time::Duration;
 
+use tokio::task::JoinSet;
 use wikicell_sandbox::Sandbox;
 use wikicell_wiki::{Admin, Wiki};
 
@@ -119,6 +120,41 @@ pub async fn send_webhooks(wiki: &Wiki) {
         };
         if trouble.note("sending webhooks", send.await) != Some(true) {
             tokio::time::sleep(EVERY).await;
+        }
+    }
+}
+
+/// Each site's round is a task of its own, so that a remote which hangs holds up no other.
+pub async fn sync_remotes(wiki: &Wiki) {
+    let (mut trouble, mut rounds, mut running) =
+        (Trouble::default(), JoinSet::new(), HashMap::new());
+    let mut troubles = HashMap::<String, Trouble>::new();
+    loop {
+        for host in
+            trouble.note("looking for git remotes", wiki.due_for_round().await).unwrap_or_default()
+        {
+            if running.values().all(|other| *other != host) {
+                let (wiki, site) = (wiki.clone(), host.clone());
+                let round = async move {
+                    wikicell_sync::git::sync(&wiki.operator(Some(&site)).await?, false, &|_, _| {})
+                        .await
+                };
+                running.insert(rounds.spawn(round).id(), host);
+            }
+        }
+        tokio::select! {
+        Some(ended) = rounds.join_next_with_id() => {
+        let (id, outcome) = match ended {
+        Ok((id, outcome)) => (id, outcome.map_err(|error| error.to_string())),
+        Err(error) => (error.id(), Err(error.to_string())),
+        };
+        let host = running.remove(&id).unwrap_or_default();
+        if troubles.entry(host.clone()).or_default().note(format!("syncing with git {host}").trim_end(), outcome).is_none() {
+        tokio::time::sleep(EVERY).await;
+        }
+        }
+        () = wiki.round_wanted() => {}
+        () = tokio::time::sleep(EVERY) => {}
         }
     }
 }

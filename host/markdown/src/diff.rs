@@ -29,6 +29,12 @@ pub(crate) fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
     hunks
 }
 
+/// How many lines would have to go or come for one text to be the other.
+pub fn changed_lines(old: &str, new: &str) -> usize {
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.lines()));
+    hunks(&old, &new).iter().map(|hunk| hunk.old.len() + hunk.new.len()).sum()
+}
+
 /// Without the two header lines. It is empty when the texts are the same.
 pub fn unified_diff(old: &str, new: &str) -> String {
     let diff =

@@ -15,7 +15,7 @@ use crate::syntax;
 const LONGEST_TAG: usize = 1000;
 
 static OPENER: LazyLock<Regex> = LazyLock::new(|| {
-    let tags = r"<!--|<(?i-u:script|style)[ \t\r\n>]|\{\{[<%]?|\{%|\{/\*";
+    let tags = r"<!--|<(?i-u:script|style)[ \t\r\n>]|\{\{[<%]?|\{%|\{/\*| =[0-9]*%?x[0-9]*%?\)";
     let lines = r#"(?mR)^(?:import [^\r\n]*["'];?[ \t]*$|import \{[ \t]*$|\[(?://|comment)\]:)"#;
     Regex::new(&format!("{tags}|{lines}")).expect("a valid pattern")
 });
@@ -108,6 +108,10 @@ impl<'t> Scanner<'t> {
             "{{" => self.tag(start, "}}"),
             "{%" => self.tag(start, "%}"),
             "{/*" => hidden(self.window(start).find("*/}")? + 3),
+            // Wiki.js gives an image's size as `![a](a.png =100x50)`, which is no image to CommonMark.
+            _ if opener.starts_with(" =") => {
+                self.is_in_target(start).then(|| hidden(opener.len() - 1))?
+            }
             _ if opener.starts_with("import") => hidden(MDX_IMPORT.find(self.window(start))?.end()),
             _ if opener.starts_with('[') => hidden(rest.find(['\r', '\n']).unwrap_or(rest.len())),
             _ => hidden(RAW_TEXT_END.find(rest).map_or(rest.len(), |end| end.end())),
@@ -159,6 +163,11 @@ impl<'t> Scanner<'t> {
             range: start..start + 2 + inside.len() + closer.len(),
             kind: Kind::Tag(shown),
         })
+    }
+
+    fn is_in_target(&self, at: usize) -> bool {
+        let before = &self.text[self.text.floor_char_boundary(at.saturating_sub(LONGEST_TAG))..at];
+        before.rsplit_once("](").is_some_and(|(_, target)| !target.contains([')', '\n']))
     }
 
     fn window(&self, start: usize) -> &'t str {

@@ -86,6 +86,17 @@ CREATE TABLE accounts (
     UNIQUE (site_id, name)
 );
 
+-- Who an account is to an OpenID Connect provider.
+CREATE TABLE identities (
+    site_id BIGINT NOT NULL REFERENCES sites (id),
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    account_id TEXT NOT NULL REFERENCES accounts (id),
+    -- Those that the provider gave it last, which its next sign-in may take away.
+    granted_groups TEXT NOT NULL,
+    PRIMARY KEY (site_id, issuer, subject)
+);
+
 CREATE TABLE access_groups (
     site_id BIGINT NOT NULL REFERENCES sites (id),
     name TEXT NOT NULL,
@@ -189,6 +200,10 @@ CREATE TABLE sources (
     locale_folders TEXT NOT NULL,
     -- What its root links start with that its paths do not.
     link_prefix TEXT NOT NULL,
+    -- A Wiki.js export, in which every file that is no page is an attachment.
+    is_wikijs BIGINT NOT NULL,
+    -- Whether it is the folder of the site's remote.
+    is_synced BIGINT NOT NULL,
     UNIQUE (site_id, mount)
 );
 
@@ -307,7 +322,71 @@ CREATE TABLE source_files (
     base_text BLOB NULL,
     -- The file's text, while it cannot be merged with the page's.
     conflict BLOB NULL,
+    -- The file itself, if it was converted to Markdown.
+    original BLOB NULL,
     PRIMARY KEY (source_id, file)
+);
+
+CREATE INDEX source_files_by_page ON source_files (source_id, page_number, path);
+CREATE INDEX source_files_in_conflict ON source_files (site_id) WHERE conflict IS NOT NULL;
+
+-- The git repository that a site stays in step with. A node's clone of it is only a cache.
+CREATE TABLE remotes (
+    site_id BIGINT PRIMARY KEY REFERENCES sites (id),
+    id TEXT NOT NULL,
+    url TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    push_branch TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    -- Signs push notifications.
+    secret TEXT NOT NULL,
+    -- Commits: the branch's that the wiki holds, its last that the push branch holds, and the push
+    -- branch's own last.
+    pulled TEXT,
+    merged TEXT,
+    pushed TEXT,
+    pulled_at BIGINT,
+    pushed_at BIGINT,
+    checked_at BIGINT,
+    -- What stopped the last round.
+    problem TEXT,
+    -- Whether the branch no longer holds `pulled`, and whether someone has said to take it anyway.
+    is_rewritten BIGINT NOT NULL,
+    takes_rewritten BIGINT NOT NULL,
+    notes TEXT NOT NULL,
+    due_at BIGINT,
+    -- The round that is running, on whichever node.
+    claim TEXT NOT NULL,
+    claimed_until BIGINT NOT NULL
+);
+
+-- Each change made in the wiki that the remote's branch does not hold yet.
+CREATE TABLE outbox (
+    site_id BIGINT NOT NULL REFERENCES remotes (site_id) ON DELETE CASCADE,
+    ordinal BIGINT NOT NULL,
+    -- The rows of one transaction share it, and make one commit.
+    batch TEXT NOT NULL,
+    -- The release that it was part of.
+    occasion TEXT NOT NULL,
+    -- An asset has neither, and a deletion no version.
+    page_number BIGINT,
+    version_id TEXT,
+    locale TEXT NOT NULL,
+    place TEXT NOT NULL,
+    path TEXT NOT NULL,
+    author TEXT NOT NULL,
+    message TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    -- An upload from the editor, whose page may yet be saved as a draft.
+    needs_link BIGINT NOT NULL,
+    -- Its file's name before and after; set when `is_named` is.
+    is_named BIGINT NOT NULL,
+    old_file TEXT,
+    file TEXT,
+    is_pushed BIGINT NOT NULL,
+    -- The version's text with what the branch has changed since, once it has.
+    rebased BLOB NULL,
+    PRIMARY KEY (site_id, ordinal)
 );
 
 CREATE TABLE releases (

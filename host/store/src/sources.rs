@@ -11,6 +11,8 @@ row!(SourceRow {
     locale: String,
     locale_folders: String,
     link_prefix: String,
+    is_wikijs: i64,
+    is_synced: i64,
 });
 
 row!(#[derive(Default)] SourceFileRow {
@@ -25,6 +27,7 @@ row!(#[derive(Default)] SourceFileRow {
     base_version: Option<String>,
     base_text: Option<Vec<u8>>,
     conflict: Option<Vec<u8>>,
+    original: Option<Vec<u8>>,
 });
 
 impl Db {
@@ -35,6 +38,23 @@ impl Db {
     pub async fn source_file(&mut self, source: &str, file: &str) -> Result<Option<SourceFileRow>> {
         let sql = "SELECT * FROM source_files WHERE site_id = $1 AND source_id = $2 AND file = $3";
         self.first(sql, values![source, file]).await
+    }
+
+    /// A page has at most one that is not gone, which comes first.
+    pub async fn files_of_page(&mut self, source: &str, page: i64) -> Result<Vec<SourceFileRow>> {
+        let sql = "SELECT * FROM source_files WHERE site_id = $1 AND source_id = $2 AND page_number = $3 \
+           ORDER BY gone";
+        self.all(sql, values![source, page]).await
+    }
+
+    pub async fn file_of_asset(
+        &mut self,
+        source: &str,
+        path: &str,
+    ) -> Result<Option<SourceFileRow>> {
+        let sql = "SELECT * FROM source_files WHERE site_id = $1 AND source_id = $2 \
+           AND page_number IS NULL AND path = $3";
+        self.first(sql, values![source, path]).await
     }
 
     pub async fn conflicts(&mut self) -> Result<Vec<SourceFileRow>> {

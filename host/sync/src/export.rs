@@ -6,9 +6,10 @@ use std::path::Path;
 
 use wikicell_wiki::{Admin, Export, Outgoing, Source, Standing, hash_file, path};
 
+use crate::files::Files;
 use crate::folder::Folder;
-use crate::import::Survey;
 use crate::naming::Namer;
+use crate::survey::Survey;
 use crate::walk::Kind;
 use crate::{Error, Note, Report, Result, ignores, layout};
 
@@ -34,7 +35,7 @@ pub async fn export(admin: &Admin, path: &Path, progress: impl Fn(usize, usize))
     }
     let opened = std::fs::create_dir_all(path).and_then(|()| Folder::open(path));
     let folder = opened.map_err(|cause| Error::Target { folder: path.to_owned(), cause })?;
-    let is_in_place = own.is_some() && !Survey::of(path).await?.files.is_empty();
+    let is_in_place = own.is_some() && !Survey::of(path, false).await?.listed.is_empty();
     match own {
         Some(own) => sources = vec![sources.swap_remove(own)],
         None if sources.iter().any(|source| source.mount.is_empty()) => {}
@@ -50,7 +51,12 @@ pub async fn export(admin: &Admin, path: &Path, progress: impl Fn(usize, usize))
     for source in &sources {
         let items: Vec<&Outgoing> =
             export.items.iter().filter(|item| item.mount == source.mount).collect();
-        let mut namer = Namer::new(source, &items);
+        let mut namer = Namer::new(
+            source,
+            items
+                .iter()
+                .filter_map(|item| Some((item.file.as_ref()?, item.standing != Standing::Deleted))),
+        );
         for item in items.into_iter().filter(|item| is_in_place || item.is_present()) {
             progress(done, export.items.len());
             done += 1;

@@ -2,47 +2,30 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use cap_std::fs::{Dir, OpenOptions};
-use wikicell_wiki::{MAX_ASSET_BYTES, MAX_PAGE_BYTES, path};
 
+use crate::files::{Files, check_size, limit_of};
+use crate::history::History;
 use crate::ignores;
 
 pub(crate) struct Folder {
     pub root: Dir,
     pub path: PathBuf,
+    /// Read when a new page first needs it.
+    history: OnceLock<History>,
 }
 
 impl Folder {
     pub fn open(path: &Path) -> io::Result<Self> {
         let path = path.canonicalize()?;
-        Ok(Self { root: Dir::open_ambient_dir(&path, cap_std::ambient_authority())?, path })
-    }
-
-    /// Refuses a file that is larger than a page or an asset may be.
-    pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        let (limit, mut bytes) = (
-            if path::page_stem(name).is_some() { MAX_PAGE_BYTES } else { MAX_ASSET_BYTES },
-            Vec::new(),
-        );
-        self.root.open(name)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        match bytes.len() > limit {
-            true => {
-                Err(io::Error::other(format!("it is larger than the limit of {} MB", limit >> 20)))
-            }
-            false => Ok(bytes),
-        }
-    }
-
-    /// Whether the file is surely deleted, or is to be left out from now on.
-    pub fn lacks(&self, name: &str) -> bool {
-        match self.root.symlink_metadata(name) {
-            Ok(metadata) => metadata.is_dir() || ignores::covers(self, name),
-            Err(error) => {
-                matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-            }
-        }
+        Ok(Self {
+            root: Dir::open_ambient_dir(&path, cap_std::ambient_authority())?,
+            path,
+            history: OnceLock::new(),
+        })
     }
 
     /// Fails if something has that name.
@@ -74,5 +57,27 @@ impl Folder {
         let _ =
             Path::new(name).ancestors().skip(1).try_for_each(|folder| self.root.remove_dir(folder));
         Ok(())
+    }
+}
+
+impl Files for Folder {
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        let (file, limit) = (self.root.open(name)?, limit_of(name) + 1);
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+        file.take(limit).read_to_end(&mut bytes)?;
+        check_size(name, bytes.len() as u64).map(|()| bytes)
+    }
+
+    fn lacks(&self, name: &str) -> bool {
+        match self.root.symlink_metadata(name) {
+            Ok(metadata) => metadata.is_dir() || ignores::covers(self, name),
+            Err(error) => {
+                matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+            }
+        }
+    }
+
+    fn dates(&self, name: &str) -> Option<(i64, i64)> {
+        self.history.get_or_init(|| History::of_folder(&self.path)).dates(name)
     }
 }

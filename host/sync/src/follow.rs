@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use wikicell_wiki::{Admin, time};
 
-use crate::import::{Survey, import_survey};
+use crate::import::{import_survey, settled};
+use crate::survey::Survey;
 use crate::walk::File;
 use crate::{Options, Report, Result};
 
@@ -24,14 +25,19 @@ const TIME_GRAIN: u64 = 2000;
 /// Never ends. `tell` gets the outcome of each import.
 pub async fn follow(admin: &Admin, folder: &Path, mut tell: impl FnMut(Result<Report>)) {
     let (mut trusted, mut pause) = (Vec::new(), SHORTEST_PAUSE);
+    let mut is_wikijs = false;
     loop {
         tokio::time::sleep(pause).await;
         let start = Instant::now();
-        let survey = Survey::of(folder).await;
+        let survey = Survey::of(folder, is_wikijs).await;
         pause = SHORTEST_PAUSE.max(start.elapsed() * PAUSE_PER_WALK);
         match survey {
-            Ok(survey) if survey.files == trusted => {}
-            Ok(survey) => tell(take_in(admin, survey, &mut trusted).await),
+            Ok(survey) if survey.listed == trusted => {}
+            Ok(survey) => tell(
+                take_in(admin, survey, &mut trusted)
+                    .await
+                    .inspect(|report| is_wikijs = report.is_wikijs),
+            ),
             Err(error) => tell(Err(error)),
         }
     }
@@ -42,15 +48,14 @@ async fn take_in(admin: &Admin, mut survey: Survey, trusted: &mut Vec<File>) -> 
     for _ in 0..MOST_SETTLINGS {
         tokio::time::sleep(SETTLING).await;
         seen_at = time::now();
-        let again = Survey::of(&survey.folder.path).await?;
-        if std::mem::replace(&mut survey, again).files == survey.files {
+        let again = Survey::of(Path::new(&survey.location), survey.report.is_wikijs).await?;
+        if std::mem::replace(&mut survey, again).listed == survey.listed {
             break;
         }
     }
-    let mut files = survey.files.clone();
-    let report =
-        import_survey(admin, survey, std::mem::take(trusted), &Options::default(), |_, _| {})
-            .await?;
+    let (survey, source) = settled(admin, survey, &Options::default()).await?;
+    let mut files = survey.listed.clone();
+    let report = import_survey(admin, survey, source, std::mem::take(trusted), |_, _| {}).await?;
     files.retain(|file| file.modified.abs_diff(seen_at) > TIME_GRAIN);
     *trusted = files;
     Ok(report)

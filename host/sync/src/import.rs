@@ -2,38 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use wikicell_wiki::{Admin, Arrival, Import, KnownFile, Locator, Source, path};
 
-use crate::folder::Folder;
+use crate::files::Files;
 use crate::layout::{self, Placed};
 use crate::reading::{Reader, Reading};
-use crate::walk::{self, File, Kind};
-use crate::{Error, Note, Options, Report, Result, blocking, link_prefix, renames, source};
+use crate::survey::Survey;
+use crate::walk::{File, Kind};
+use crate::{Note, Options, Report, Result, blocking, link_prefix, renames, source};
 
 /// One transaction takes this many files or bytes, so that memory is flat and others can write.
 const BATCH_FILES: usize = 256;
 const BATCH_BYTES: u64 = 2 << 20;
-
-/// A folder's files at one moment.
-pub(crate) struct Survey {
-    pub folder: Arc<Folder>,
-    pub files: Vec<File>,
-    pub report: Report,
-}
-
-impl Survey {
-    pub async fn of(folder: &Path) -> Result<Self> {
-        let given = folder.to_owned();
-        let walked = blocking(move || {
-            let (folder, mut report) = (Folder::open(&given)?, Report::default());
-            Ok(Self { files: walk::walk(&folder, &mut report)?, folder: folder.into(), report })
-        });
-        walked.await.map_err(|cause| Error::Folder { folder: folder.to_owned(), cause })
-    }
-}
 
 /// `progress` is told how many files are done, and how many there are.
 pub async fn import(
@@ -42,46 +25,63 @@ pub async fn import(
     options: &Options,
     progress: impl Fn(usize, usize),
 ) -> Result<Report> {
-    import_survey(admin, Survey::of(folder).await?, Vec::new(), options, progress).await
+    let (survey, source) = settled(admin, Survey::of(folder, false).await?, options).await?;
+    let report = import_survey(admin, survey, source.clone(), Vec::new(), progress).await?;
+    Ok(Report { readers: Some(admin.readers_of(&source).await?), ..report })
+}
+
+/// Where a folder goes, with a survey that lists all that it holds for the wiki.
+pub(crate) async fn settled(
+    admin: &Admin,
+    mut survey: Survey,
+    options: &Options,
+) -> Result<(Survey, Source)> {
+    let source = source::settle(admin, &mut survey, options, false).await?;
+    if source.is_wikijs != survey.report.is_wikijs {
+        let advice = survey.report.advice;
+        survey = Survey::of(Path::new(&survey.location), source.is_wikijs).await?;
+        survey.report.advice = advice;
+    }
+    Ok((survey, source))
 }
 
 /// A file that looks as it does in `trusted` is taken to be unchanged.
 pub(crate) async fn import_survey(
     admin: &Admin,
     survey: Survey,
+    mut source: Source,
     trusted: Vec<File>,
-    options: &Options,
     progress: impl Fn(usize, usize),
 ) -> Result<Report> {
-    let Survey { folder, files, mut report } = survey;
-    let mut source = source::settle(admin, &folder.path, &files, options, &mut report).await?;
-    let mut run = Run { import: admin.import(&source).await?, report, root_links: HashSet::new() };
+    let Survey { files, listed, deleted, report, .. } = survey;
+    let is_whole = deleted.is_none();
+    let only =
+        deleted.map(|deleted| listed.iter().map(|file| file.name.clone()).chain(deleted).collect());
+    let mut run =
+        Run { import: admin.import(&source, only).await?, report, root_links: HashSet::new() };
     let mut known = run.import.known_files();
-    let is_first = known.is_empty();
-    let mut placed = layout::place(files, &source, &mut known, &mut run.report);
+    let is_first = is_whole && known.is_empty();
+    let mut placed = layout::place(listed, &source, &mut known, &mut run.report);
     for page in placed.iter().filter(|each| each.file.kind == Kind::Page) {
         *run.report.locales.entry(page.placement.locale.clone()).or_default() += 1;
     }
     add_locales(admin, &source, &run.report).await?;
     let is_emptied = run.report.locales.is_empty()
         && known.values().any(|file| !file.is_gone && !file.placement.locale.is_empty());
-    if placed.is_empty() || is_emptied {
+    if is_whole && (placed.is_empty() || is_emptied) {
         let kept = if is_first { "" } else { " No page was deleted for that." };
-        run.report.advice.push(format!("The folder holds no .md, .markdown or .mdx files.{kept}"));
+        run.report
+            .advice
+            .push(format!("The folder holds no .md, .markdown, .mdx or .adoc files.{kept}"));
     } else {
-        run.take_missing(known, &mut placed, &folder).await?;
+        run.take_missing(known, &mut placed, &*files).await?;
     }
     layout::settle_claims(&mut placed);
     // What moves goes first, so that a new file finds the path free.
     placed.sort_by_key(|each| each.known.is_none());
 
     let placed: Arc<[Placed]> = placed.into();
-    let reader = Arc::new(Reader {
-        folder: folder.clone(),
-        secrets: admin.secrets(),
-        trusted,
-        history: OnceLock::new(),
-    });
+    let reader = Arc::new(Reader { files, secrets: admin.secrets(), trusted });
     let read_from = |start: usize| {
         let (reader, placed) = (reader.clone(), placed.clone());
         tokio::spawn(blocking(move || {
@@ -109,7 +109,7 @@ pub(crate) async fn import_survey(
         run.import.put_source(&source).await?;
     }
     if !placed.is_empty() {
-        name_site(admin, &folder.path).await?;
+        name_site(admin, &source).await?;
     }
     let conflicts =
         admin.conflicts().await?.into_iter().filter(|conflict| conflict.folder == source.folder);
@@ -147,7 +147,7 @@ impl Run {
         &mut self,
         unseen: HashMap<String, KnownFile>,
         placed: &mut [Placed],
-        folder: &Folder,
+        files: &dyn Files,
     ) -> Result<()> {
         // Where the file system ignores case, a file whose name changed only in that is still there.
         let new_names: HashSet<String> = placed
@@ -157,14 +157,17 @@ impl Run {
             .collect();
         let is_missing = |file: &KnownFile| {
             !file.is_gone
-                && (folder.lacks(&file.name) || new_names.contains(&file.name.to_lowercase()))
+                && (files.lacks(&file.name) || new_names.contains(&file.name.to_lowercase()))
         };
         let mut missing: Vec<KnownFile> = unseen.into_values().filter(is_missing).collect();
         missing.sort_by(|one, other| one.name.cmp(&other.name));
         for deleted in
-            renames::pair(placed, missing, folder, &self.import).await?.chunks(BATCH_FILES)
+            renames::pair(placed, missing, files, &self.import).await?.chunks(BATCH_FILES)
         {
-            for (name, was_edited) in self.import.remove(deleted, |name| folder.lacks(name)).await?
+            for (name, was_edited) in self
+                .import
+                .remove(deleted, |name| files.lacks(name), |name| files.commit(name))
+                .await?
             {
                 self.report.counts(&name).deleted += 1;
                 self.report.notes.extend(was_edited.then(|| Note::new(&name, "it was deleted, so the edits that its page had in the wiki are in the recycle bin")));
@@ -224,7 +227,7 @@ async fn add_locales(admin: &Admin, source: &Source, report: &Report) -> Result<
 }
 
 /// After the root page, or else the folder. Every caller is told these, so a draft has no say.
-async fn name_site(admin: &Admin, folder: &Path) -> Result<()> {
+async fn name_site(admin: &Admin, source: &Source) -> Result<()> {
     if admin.is_set("site.title").await? {
         return Ok(());
     }
@@ -235,12 +238,7 @@ async fn name_site(admin: &Admin, folder: &Path) -> Result<()> {
         text.chars().filter(|letter| !letter.is_control()).take(300).collect::<String>()
     };
     let title = home.as_ref().map(|home| home.title()).filter(|title| *title != "Home");
-    admin
-        .set(
-            "site.title",
-            &line(title.unwrap_or(&folder.file_name().unwrap_or_default().to_string_lossy())),
-        )
-        .await?;
+    admin.set("site.title", &line(title.unwrap_or(source::short_name(source)))).await?;
     if let Some(home) = home.filter(|home| !home.description().is_empty())
         && !admin.is_set("site.description").await?
     {

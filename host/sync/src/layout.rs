@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use wikicell_wiki::{KnownFile, Placement, Source, path};
 
 use crate::walk::{File, Kind};
-use crate::{Note, Report};
+use crate::{Note, Report, formats};
 
 #[derive(Debug)]
 pub(crate) struct Placed {
@@ -57,7 +57,9 @@ pub(crate) fn placement(name: &str, kind: Kind, source: &Source) -> Placement {
         Some(in_locale) => in_locale,
         None => (source.locale.clone(), name),
     };
-    let place = path::join(&source.mount, &path::normalise(name));
+    // An HTML page is Markdown from now on.
+    let name = formats::html_stem(name).map_or(name.to_owned(), |stem| format!("{stem}.md"));
+    let place = path::join(&source.mount, &path::normalise(&name));
     let path = if kind == Kind::Page { path::of_file(&place) } else { path::unreserved(&place) };
     Placement { locale, place, path }
 }
@@ -86,7 +88,7 @@ pub(crate) fn settle_claims(placed: &mut [Placed]) {
 /// Sorts first the file with the better claim to a path: a page's own name before an index's,
 /// and a name that is a path as it stands before one that had to be folded.
 fn claim(file: &str) -> impl Ord + use<> {
-    let stem = path::page_stem(path::split(file).1).unwrap_or_default().to_lowercase();
+    let stem = formats::page_stem(path::split(file).1).unwrap_or_default().to_lowercase();
     (
         path::INDEX_NAMES.iter().position(|name| *name == stem),
         path::unreserved(&path::normalise(file)) != file,

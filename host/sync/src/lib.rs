@@ -1,9 +1,12 @@
-//! Folders into the wiki, and out of it.
+//! Folders and git repositories into the wiki, and out of it.
 
-mod dates;
 mod export;
+mod files;
 mod folder;
 mod follow;
+mod formats;
+pub mod git;
+mod history;
 mod ignores;
 mod import;
 mod layout;
@@ -14,6 +17,7 @@ mod reading;
 mod renames;
 mod report;
 mod source;
+mod survey;
 mod walk;
 
 pub use export::export;
@@ -33,6 +37,16 @@ pub enum Error {
     /// The options do not fit the folder, or what was imported before.
     #[error("{0}")]
     Options(String),
+    /// The remote cannot be reached, refuses, or is not as it was.
+    #[error("{0}")]
+    Remote(String),
+    #[error(
+        "the history of the branch {0} was rewritten, so nothing is pulled or pushed. Put the branch back, or take it as it is now with `wikicell sync now --rewritten`; the pages' present texts then stay in their history"
+    )]
+    Rewritten(String),
+    /// The clone is made anew after this.
+    #[error("git failed in the wiki's clone: {0}")]
+    Clone(String),
     #[error(transparent)]
     Wiki(#[from] wikicell_wiki::Error),
 }

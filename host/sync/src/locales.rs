@@ -62,7 +62,7 @@ impl TopFolders {
 }
 
 /// A language, and then only a script or a region, so that `to-do-lists` is none.
-fn is_language_tag(name: &str) -> bool {
+pub(crate) fn is_language_tag(name: &str) -> bool {
     let mut parts = name.split('-');
     let is_subtag =
         |part: &str| matches!(part, "hans" | "hant" | "latn" | "cyrl" | "419") || part.len() == 2;

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use wikicell_wiki::{Outgoing, Source, Standing, path};
+use wikicell_wiki::{KnownFile, Outgoing, Placement, Source, Standing, path};
+
+use crate::formats;
 
 /// For one source. Names are from its folder's root.
 pub(crate) struct Namer<'s> {
@@ -16,14 +18,15 @@ pub(crate) struct Namer<'s> {
 }
 
 impl<'s> Namer<'s> {
-    pub fn new(source: &'s Source, items: &[&Outgoing]) -> Self {
+    /// Each file comes with whether it keeps its name from others.
+    pub fn new<'f>(source: &'s Source, files: impl Iterator<Item = (&'f KnownFile, bool)>) -> Self {
         let mut namer = Self {
             source,
             folders: HashMap::new(),
             locale_folders: HashMap::new(),
             taken: HashSet::new(),
         };
-        for (item, file) in items.iter().filter_map(|item| Some((item, item.file.as_ref()?))) {
+        for (file, stays) in files {
             for folder in file.name.match_indices('/').map(|(end, _)| &file.name[..end]) {
                 namer.folders.entry(path::normalise(folder)).or_insert_with(|| folder.to_owned());
             }
@@ -33,31 +36,54 @@ impl<'s> Namer<'s> {
             {
                 namer.locale_folders.insert(file.placement.locale.clone(), top.to_owned());
             }
-            namer.taken.extend(
-                (item.standing != Standing::Deleted && !file.is_gone)
-                    .then(|| file.name.to_lowercase()),
-            );
+            namer.taken.extend((stays && !file.is_gone).then(|| file.name.to_lowercase()));
         }
         namer
     }
 
-    /// The name that it has, if that still fits.
+    /// The name that it has, if that still fits. An edited HTML page goes out as Markdown.
     pub fn name(&mut self, item: &Outgoing) -> String {
         let own = item.file.as_ref().filter(|file| !file.is_gone).map(|file| &file.name);
-        if let Some(own) = own.filter(|_| item.standing != Standing::Unnamed) {
+        let fits = |own: &&String| match item.standing {
+            Standing::Unnamed => false,
+            Standing::Unchanged => true,
+            _ => formats::html_stem(own).is_none() || !item.is_present(),
+        };
+        if let Some(own) = own.filter(fits) {
             return own.clone();
         }
-        let wished = self.wish(item);
-        let (stem, extension) = wished.rsplit_once('.').unwrap_or((&wished, ""));
-        let mut names = std::iter::once(wished.clone())
-            .chain((2..).map(|number| format!("{stem}-{number}.{extension}")));
-        names
-            .find(|name| Some(name) == own || self.taken.insert(name.to_lowercase()))
+        self.choices(item.file.as_ref(), &item.placement)
+            .find(|name| Some(name) == own || self.take(name))
             .expect("numbers do not run out")
     }
 
-    fn wish(&self, item: &Outgoing) -> String {
-        let (locale, place) = (&item.placement.locale, &item.placement.place);
+    /// The best first, without end.
+    pub fn choices(
+        &self,
+        file: Option<&KnownFile>,
+        placement: &Placement,
+    ) -> impl Iterator<Item = String> + use<> {
+        let wished = self.wish(file, placement);
+        std::iter::once(wished.clone()).chain((2..).map(move |number| {
+            let (stem, extension) = wished.rsplit_once('.').unwrap_or((&wished, ""));
+            format!("{stem}-{number}.{extension}")
+        }))
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.taken.contains(&name.to_lowercase())
+    }
+
+    /// Says whether it was free.
+    pub fn take(&mut self, name: &str) -> bool {
+        self.taken.insert(name.to_lowercase())
+    }
+
+    fn wish(
+        &self,
+        file: Option<&KnownFile>,
+        Placement { locale, place, .. }: &Placement,
+    ) -> String {
         let within = path::below(place, &self.source.mount)
             .filter(|rest| !rest.is_empty())
             .unwrap_or("index.md");
@@ -67,11 +93,8 @@ impl<'s> Namer<'s> {
             None => locale,
         };
         let (folder, mut name) = path::split(within);
-        if let Some(old) = item
-            .file
-            .as_ref()
-            .map(|file| path::split(&file.name).1)
-            .filter(|old| path::fold(old) == name)
+        if let Some(old) =
+            file.map(|file| path::split(&file.name).1).filter(|old| path::fold(old) == name)
         {
             name = old;
         }

@@ -1,13 +1,12 @@
 //! Reads and parses the files that are new or changed.
 
-use std::collections::HashMap;
 use std::io;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use wikicell_wiki::{Incoming, IncomingPage, PageFile, Secrets, hash_file, path};
+use wikicell_wiki::{Incoming, IncomingPage, Markup, PageFile, Secrets, hash_file, path};
 
-use crate::dates;
-use crate::folder::Folder;
+use crate::files::Files;
+use crate::formats;
 use crate::layout::Placed;
 use crate::walk::{File, Kind};
 
@@ -18,12 +17,10 @@ pub(crate) enum Reading {
 }
 
 pub(crate) struct Reader {
-    pub folder: Arc<Folder>,
+    pub files: Arc<dyn Files>,
     pub secrets: Arc<Secrets>,
     /// The files as an earlier import saw them, by name. One that looks the same is not read.
     pub trusted: Vec<File>,
-    /// Read when a new page first needs it.
-    pub history: OnceLock<HashMap<String, (i64, i64)>>,
 }
 
 impl Reader {
@@ -34,13 +31,14 @@ impl Reader {
         if stays.is_some() && before.is_ok_and(|at| self.trusted[at] == *file) {
             return Ok(Reading::Unchanged);
         }
-        let bytes = self.folder.read(&file.name)?;
+        let bytes = self.files.read(&file.name)?;
         let hash = hash_file(&bytes);
         if stays.is_some_and(|known| known.hash == hash) {
             return Ok(Reading::Unchanged);
         }
         let (name, known, placement, modified) =
             (file.name.clone(), known.clone(), placement.clone(), file.modified);
+        let commit = self.files.commit(&name);
         if file.kind == Kind::Asset {
             let (created_at, updated_at) = (modified, modified);
             return Ok(Reading::Asset(Box::new(Incoming {
@@ -50,19 +48,19 @@ impl Reader {
                 placement,
                 created_at,
                 updated_at,
+                commit,
                 body: bytes,
             })));
         }
-        let text = str::from_utf8(&bytes).map_err(|error| {
-            let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
-            io::Error::other(format!("it is not UTF-8 text (line {line}); save it as UTF-8"))
-        })?;
-        let text = PageFile::parse(text, &self.secrets);
-        let history = (known.is_none() && !text.is_dated())
-            .then(|| self.history.get_or_init(|| dates::from_git(&self.folder.path)));
-        let (created_at, updated_at) =
-            history.and_then(|history| history.get(&name).copied()).unwrap_or((modified, modified));
-        let body = IncomingPage { name: title_from_name(placed), text };
+        let text = PageFile::parse(
+            &formats::page_text(&name, &bytes)?,
+            Markup::of_file(&name),
+            &self.secrets,
+        );
+        let dates = (known.is_none() && !text.is_dated()).then(|| self.files.dates(&name));
+        let (created_at, updated_at) = dates.flatten().unwrap_or((modified, modified));
+        let original = formats::html_stem(&name).map(|_| bytes);
+        let body = IncomingPage { name: title_from_name(placed), text, original };
         Ok(Reading::Page(Box::new(Incoming {
             file: name,
             hash,
@@ -70,6 +68,7 @@ impl Reader {
             placement,
             created_at,
             updated_at,
+            commit,
             body,
         })))
     }
@@ -78,7 +77,7 @@ impl Reader {
 /// The file's name, or its folder's when it is that folder's page.
 fn title_from_name(placed: &Placed) -> String {
     let (folder, name) = path::split(&placed.file.name);
-    let stem = path::page_stem(name).unwrap_or(name);
+    let stem = formats::page_stem(name).unwrap_or(name);
     let title = match path::INDEX_NAMES.contains(&&*stem.to_lowercase()) {
         true if placed.placement.path == path::HOME || folder.is_empty() => "Home",
         true => path::split(folder).1,

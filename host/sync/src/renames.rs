@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, RandomState};
 use wikicell_wiki::{Import, KnownFile, hash_file, path};
 
 use crate::Result;
-use crate::folder::Folder;
+use crate::files::Files;
+use crate::formats;
 use crate::layout::Placed;
 use crate::walk::Kind;
 
@@ -17,7 +18,7 @@ const MOST_SHARERS: usize = 20;
 pub(crate) async fn pair(
     placed: &mut [Placed],
     missing: Vec<KnownFile>,
-    folder: &Folder,
+    files: &dyn Files,
     import: &Import,
 ) -> Result<Vec<KnownFile>> {
     let is_new = |each: &&mut Placed| each.file.kind == Kind::Page && each.known.is_none();
@@ -48,7 +49,7 @@ pub(crate) async fn pair(
     // Each has a score, the new file's place and the old one's. Likeness scores up to 100.
     let mut pairs = Vec::new();
     for (at, each) in new.iter().enumerate() {
-        let Ok(bytes) = folder.read(&each.file.name) else { continue };
+        let Ok(bytes) = files.read(&each.file.name) else { continue };
         let shared_ending = |old: usize| {
             missing[old]
                 .name
@@ -62,8 +63,10 @@ pub(crate) async fn pair(
         pairs.extend(
             by_path.get(&(&each.placement.locale, &each.placement.path)).map(|old| (200, at, *old)),
         );
-        let (lines, mut shared) =
-            (lines(&String::from_utf8_lossy(&bytes)), HashMap::<usize, usize>::new());
+        let (lines, mut shared) = (
+            lines(&formats::page_text(&each.file.name, &bytes).unwrap_or_default()),
+            HashMap::<usize, usize>::new(),
+        );
         for sharers in lines
             .iter()
             .filter_map(|line| by_line.get(line))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use wikicell_wiki::{Arrival, path};
+use wikicell_wiki::{Arrival, Readers};
 
 use crate::layout::Placed;
 
@@ -18,6 +18,11 @@ pub struct Report {
     pub drafts: usize,
     /// How many files are neither pages nor assets.
     pub other_files: usize,
+    /// Whether the folder is a Wiki.js export.
+    pub is_wikijs: bool,
+    /// The groups that can read its pages now. Only a command works that out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readers: Option<Vec<Readers>>,
     /// About the folder as a whole.
     pub advice: Vec<String>,
     /// Files that arrived, but not quite as their author may expect.
@@ -57,11 +62,20 @@ impl Counts {
     pub fn changes(&self) -> usize {
         self.created + self.updated + self.merged + self.moved + self.deleted
     }
+
+    fn add(&mut self, more: Self) {
+        self.created += more.created;
+        self.updated += more.updated;
+        self.merged += more.merged;
+        self.moved += more.moved;
+        self.deleted += more.deleted;
+        self.unchanged += more.unchanged;
+    }
 }
 
 impl Report {
     pub(crate) fn counts(&mut self, file: &str) -> &mut Counts {
-        if path::page_stem(file).is_some() { &mut self.pages } else { &mut self.assets }
+        if crate::formats::page_stem(file).is_some() { &mut self.pages } else { &mut self.assets }
     }
 
     pub(crate) fn count(&mut self, placed: &Placed, arrival: Arrival) {
@@ -81,5 +95,22 @@ impl Report {
             Arrival::Unchanged => counts.unchanged += 1,
             Arrival::Conflict => {}
         }
+    }
+
+    /// Adds a later import of the same folder.
+    pub(crate) fn add(&mut self, later: Self) {
+        self.pages.add(later.pages);
+        self.assets.add(later.assets);
+        later
+            .locales
+            .into_iter()
+            .for_each(|(locale, pages)| *self.locales.entry(locale).or_default() += pages);
+        (self.drafts, self.other_files) =
+            (self.drafts + later.drafts, self.other_files + later.other_files);
+        (self.is_wikijs, self.conflicts) = (later.is_wikijs, later.conflicts);
+        self.advice.extend(later.advice);
+        self.notes.extend(later.notes);
+        self.skipped.extend(later.skipped);
+        self.failed.extend(later.failed);
     }
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 use wikicell_wiki::{Admin, Source, path};
 
 use crate::locales::TopFolders;
+use crate::survey::Survey;
 use crate::walk::{File, Kind};
-use crate::{Error, Report, Result};
+use crate::{Error, Result, formats};
 
 /// What is left out is as at the folder's last import, or else worked out from the folder.
 #[derive(Clone, Debug, Default)]
@@ -19,21 +20,21 @@ pub struct Options {
     pub locales: Option<Vec<String>>,
 }
 
+/// A repository takes the place of a checkout of it that was imported before.
 pub(crate) async fn settle(
     admin: &Admin,
-    folder: &Path,
-    files: &[File],
+    survey: &mut Survey,
     options: &Options,
-    report: &mut Report,
+    is_synced: bool,
 ) -> Result<Source> {
-    let folder = folder.display().to_string();
+    let (folder, files, report) = (survey.location.clone(), &survey.listed[..], &mut survey.report);
     let into = options.into.as_deref().map(path::normalise);
     if into.as_ref().is_some_and(|into| into.starts_with('_')) {
         return Err(Error::Options(
             "a path that starts with _ belongs to the server; give --into another".to_owned(),
         ));
     }
-    let before = earlier(admin, &folder, into.as_deref(), files).await?;
+    let before = earlier(admin, &folder, into.as_deref(), files, is_synced).await?;
 
     let top = TopFolders::of(files);
     let locale_folders = match (&options.locales, &before) {
@@ -79,11 +80,28 @@ pub(crate) async fn settle(
         (None, _, Some(first)) if !has_own_pages => first.clone(),
         _ => admin.door().await?.settings().primary_locale().to_owned(),
     };
+    let is_wikijs = before.as_ref().is_some_and(|before| before.is_wikijs)
+        || formats::is_wikijs(files, &*survey.files);
     let (mount, link_prefix) = before.map_or_else(
         || (into.unwrap_or_default(), String::new()),
         |before| (before.mount, before.link_prefix),
     );
-    Ok(Source { folder, mount, locale, locale_folders, link_prefix })
+    Ok(Source { folder, mount, locale, locale_folders, link_prefix, is_wikijs, is_synced })
+}
+
+/// The folder's name, or the repository's.
+pub(crate) fn short_name(source: &Source) -> &str {
+    let location = source
+        .folder
+        .rsplit_once(" (")
+        .filter(|_| source.is_synced)
+        .map_or(&*source.folder, |(url, _)| url);
+    location
+        .trim_end_matches(".git")
+        .trim_end_matches('/')
+        .rsplit(['/', '\\', ':'])
+        .next()
+        .unwrap_or_default()
 }
 
 fn checked(named: &[String], top: &TopFolders, before: Option<&Source>) -> Result<Vec<String>> {
@@ -107,6 +125,7 @@ async fn earlier(
     folder: &str,
     into: Option<&str>,
     files: &[File],
+    is_synced: bool,
 ) -> Result<Option<Source>> {
     let sources = admin.sources().await?;
     let place = |source: &Source| {
@@ -129,6 +148,13 @@ async fn earlier(
     else {
         return Ok(None);
     };
+    if other.is_synced {
+        return Err(Error::Options(format!(
+            "{} stays in step with the repository {}; give this folder a path of its own with --into PATH",
+            place(&other),
+            other.folder
+        )));
+    }
     // The same files, and nothing left where they were: the folder has moved.
     let mut known = admin.files_of(&other).await?;
     known.retain(|known| !known.is_gone);
@@ -139,7 +165,7 @@ async fn earlier(
     if known.is_empty() {
         return Ok(None);
     }
-    if still_here * 2 > known.len() && !Path::new(&other.folder).exists() {
+    if still_here * 2 > known.len() && (is_synced || !Path::new(&other.folder).exists()) {
         return Ok(Some(other));
     }
     let (place, folder) = (place(&other), other.folder);

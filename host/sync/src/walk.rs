@@ -1,6 +1,6 @@
 //! Lists the pages and assets in a folder. It never leaves the folder and never writes.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::{Component, Path};
 
 use cap_std::fs::{Dir, DirEntry};
@@ -8,15 +8,12 @@ use ignore::gitignore::Gitignore;
 use wikicell_wiki::path;
 
 use crate::folder::Folder;
+use crate::formats::{is_hidden, kind_of};
 use crate::ignores::{self, gitignore, is_ignored};
 use crate::{Note, Report};
 
-/// Images and documents. Configuration and code are left out: they are where secrets live.
-const ASSET_EXTENSIONS: &[&str] = &[
-    "apng", "avif", "bmp", "csv", "doc", "docx", "epub", "gif", "heic", "ico", "jpeg", "jpg",
-    "m4a", "mov", "mp3", "mp4", "odp", "ods", "odt", "ogg", "pdf", "png", "ppt", "pptx", "rtf",
-    "svg", "tif", "tiff", "tsv", "txt", "wav", "webm", "webp", "xls", "xlsx",
-];
+/// Enough for the comment that opens an HTML page.
+const OPENING_BYTES: u64 = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -35,11 +32,18 @@ pub(crate) struct File {
 
 /// The files, by name.
 pub(crate) fn walk(
-    Folder { root, path: folder }: &Folder,
+    Folder { root, path: folder, .. }: &Folder,
+    is_wikijs: bool,
     report: &mut Report,
 ) -> io::Result<Vec<File>> {
-    let mut walker =
-        Walker { root, folder, ignores: ignores::inherited(folder), files: Vec::new(), report };
+    let mut walker = Walker {
+        root,
+        folder,
+        is_wikijs,
+        ignores: ignores::inherited(folder),
+        files: Vec::new(),
+        report,
+    };
     walker.visit("", false)?;
     walker.files.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(walker.files)
@@ -48,6 +52,7 @@ pub(crate) fn walk(
 struct Walker<'a> {
     root: &'a Dir,
     folder: &'a Path,
+    is_wikijs: bool,
     /// From the outermost folder inwards.
     ignores: Vec<Gitignore>,
     files: Vec<File>,
@@ -78,9 +83,17 @@ impl Walker<'_> {
     }
 
     fn take(&mut self, entry: &DirEntry, name: &str, is_linked: bool) -> io::Result<()> {
-        let (last, kind, file_type) = (path::split(name).1, kind_of(name), entry.file_type()?);
-        // macOS and Emacs leave such files beside the real ones.
-        if last.starts_with("._") || last.starts_with(".#") || (is_hidden(last) && kind.is_none()) {
+        let (last, file_type) = (path::split(name).1, entry.file_type()?);
+        let opening = || {
+            let mut opening = Vec::new();
+            // Opening a pipe would wait for a writer.
+            if self.root.is_file(name) {
+                self.root.open(name)?.take(OPENING_BYTES).read_to_end(&mut opening)?;
+            }
+            Ok(opening)
+        };
+        let kind = kind_of(name, self.is_wikijs, opening);
+        if is_hidden(last) && kind.is_none() {
             return Ok(());
         }
         if entry.file_name().to_str().is_none() && (kind.is_some() || file_type.is_dir()) {
@@ -142,19 +155,6 @@ impl Walker<'_> {
         }
         Ok(())
     }
-}
-
-fn kind_of(name: &str) -> Option<Kind> {
-    let is_asset = |(_, extension): (&str, &str)| {
-        ASSET_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-    };
-    path::page_stem(name)
-        .map(|_| Kind::Page)
-        .or_else(|| name.rsplit_once('.').is_some_and(is_asset).then_some(Kind::Asset))
-}
-
-fn is_hidden(name: &str) -> bool {
-    name.starts_with('.') || name == "node_modules"
 }
 
 fn is_root(path: &Path) -> bool {

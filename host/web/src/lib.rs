@@ -10,6 +10,7 @@ mod fields;
 mod files;
 mod frame;
 mod highlight;
+mod notification;
 mod oauth;
 mod outbound;
 mod pages;
@@ -21,7 +22,8 @@ mod webhooks;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::routing::get;
+use axum::extract::DefaultBodyLimit;
+use axum::routing::{get, post};
 use axum::{Extension, Router, middleware};
 use wikicell_wiki::Wiki;
 use wikicell_wiki::plugins::Runner;
@@ -41,6 +43,10 @@ pub fn routes(wiki: Wiki, runner: Arc<dyn Runner>) -> Router {
     screens
         .layer(middleware::from_fn(visit::frame))
         .merge(oauth::endpoints())
+        .route(
+            "/_sync",
+            post(notification::take).layer(DefaultBodyLimit::max(notification::LARGEST_BODY)),
+        )
         .route("/_files/{*path}", get(files::serve))
         .layer(middleware::from_fn_with_state(wiki, visit::admit))
         .layer(Extension(runner))

@@ -45,11 +45,12 @@ function keepLease({ lease, leaseSeconds }) {
 }
 
 function takeUploads(form, picker) {
-  const { content, path } = form.elements;
+  const { content, locale, path } = form.elements;
   const problem = form.querySelector("[data-problem]");
   const upload = async (file, name) => {
     const body = new FormData();
     body.append("path", path.value);
+    body.append("locale", locale.value);
     body.append("file", file, name);
     const response = await post("/_upload", body);
     const answer = await response.text();

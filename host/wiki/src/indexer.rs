@@ -104,7 +104,7 @@ async fn update(site: Arc<Site>, from: i64) -> Result<()> {
 }
 
 fn document(page: &Page, content: &str, secrets: &Secrets) -> Document {
-    let passages = wikicell_markdown::analyse(&secrets.scrub(content)).passages.into_iter();
+    let passages = page.markup().analyse(&secrets.scrub(content)).passages.into_iter();
     Document {
         page: page.number,
         locale: page.locale.clone(),

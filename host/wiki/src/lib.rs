@@ -22,11 +22,13 @@ mod passwords;
 pub mod path;
 pub mod plugins;
 mod read;
+pub mod remote;
 pub mod review;
 mod secrets;
 mod sessions;
 mod settings;
 mod site;
+pub mod sso;
 mod text;
 mod tickets;
 pub mod time;
@@ -44,8 +46,8 @@ pub use door::Door;
 pub use entrance::{Entrance, Rejection};
 pub use error::{Code, Error, Refusal, Result, quoted};
 pub use folders::{
-    Arrival, Conflict, Export, Import, Incoming, IncomingPage, KnownFile, Outgoing, Placement,
-    Resolution, Source, Standing, hash_file,
+    Arrival, Commit, Conflict, ConflictSides, Export, Import, Incoming, IncomingPage, KnownFile,
+    Outgoing, Placement, Readers, Resolution, Source, Standing, hash_file,
 };
 pub use read::{
     Asset, AssetEntry, Child, Filter, Hit, Html, Listing, Locator, Opened, Order, PageLink,
@@ -55,9 +57,10 @@ pub use secrets::Secrets;
 pub use sessions::SESSION_SECONDS;
 pub use settings::Settings;
 pub use text::{Format, Section, Text};
-pub use wiki::{Config, DATABASE_FILE, INDEX_FOLDER, Wiki};
+pub use wiki::{CLONES_FOLDER, Config, DATABASE_FILE, INDEX_FOLDER, Wiki};
 pub use wikicell_markdown::{
-    Clash, DiffLine, Heading, LinkKind, escape, merge, unify_endings, word_diff,
+    Clash, DiffLine, Heading, LinkKind, Markup, convert_html_page, escape, is_html_page, merge,
+    split_front_matter, unify_endings, with_endings_of, word_diff,
 };
 pub use write::{
     Binned, Change, LEASE_SECONDS, MAX_ASSET_BYTES, MAX_PAGE_BYTES, Moved, PageFile, Written,

@@ -4,7 +4,7 @@ use serde_json::Value;
 use wikicell_store::CurrentPage;
 
 use crate::access::Target;
-use crate::{Result, Secrets, path};
+use crate::{Markup, Result, Secrets, path};
 
 #[derive(Clone)]
 pub(crate) struct Page {
@@ -77,6 +77,10 @@ impl Page {
     /// As the audit log and commands name it.
     pub fn address(&self) -> String {
         path::join(&self.locale, &self.path)
+    }
+
+    pub fn markup(&self) -> Markup {
+        Markup::of_file(&self.place)
     }
 
     pub fn target(&self) -> Target<'_> {

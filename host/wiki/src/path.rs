@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{Code, Result};
 
 pub const HOME: &str = "home";
-pub const PAGE_EXTENSIONS: [&str; 3] = ["md", "markdown", "mdx"];
+pub const PAGE_EXTENSIONS: [&str; 4] = ["md", "markdown", "mdx", "adoc"];
 /// The names of a folder's own page, the strongest claim first.
 pub const INDEX_NAMES: [&str; 3] = ["index", "_index", "readme"];
 /// PostgreSQL cannot index much longer values.

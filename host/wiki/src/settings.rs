@@ -25,6 +25,8 @@ macro_rules! settings {
 
 settings! {
     "audit.calls" => audit_calls: bool = false,
+    /// Older rows are deleted. 0 keeps them all.
+    "audit.keepDays" => audit_keep_days: u32 = 730,
     "auth.allowPersonalTokens" => allow_personal_tokens: bool = true,
     "features.backlinks" => backlinks: bool = true,
     "features.browse" => browse: bool = true,
@@ -55,6 +57,8 @@ settings! {
     /// The first is the primary one.
     "site.locales" => locales: Vec<String> = vec!["en".to_owned()],
     "site.title" => title: String = "Wiki".to_owned(),
+    /// With 0, a round runs only when someone or a push notification asks for one.
+    "sync.pollSeconds" => sync_poll_seconds: u32 = 60,
 }
 
 /// Below this, not even one page's fields are sure to fit.

@@ -10,7 +10,7 @@ use wikicell_markdown::{Heading, SectionError};
 use wikicell_store::TextRow;
 
 use crate::site::Site;
-use crate::{Code, Error, Listing, Result, Secrets, Window};
+use crate::{Code, Error, Listing, Markup, Result, Secrets, Seen, Window};
 
 const CACHE_BYTES: u64 = 20 << 20;
 const TYPICAL_BYTES: u64 = 8 << 10;
@@ -42,18 +42,18 @@ pub struct Section<'t> {
 }
 
 impl Text {
-    pub(crate) fn stored(row: TextRow, secrets: &Secrets) -> Result<Self> {
+    pub(crate) fn stored(row: TextRow, markup: Markup, secrets: &Secrets) -> Result<Self> {
         let content = utf8(row.content)?;
         Ok(match secrets.scrub(&content) {
-            Cow::Owned(scrubbed) => Self::parse(scrubbed),
+            Cow::Owned(scrubbed) => Self::parse(scrubbed, markup),
             // None is stored for a text that held secrets when it was written.
-            Cow::Borrowed(_) if row.outline.is_empty() => Self::parse(content),
+            Cow::Borrowed(_) if row.outline.is_empty() => Self::parse(content, markup),
             Cow::Borrowed(_) => Self::new(content, serde_json::from_str(&row.outline)?),
         })
     }
 
-    pub(crate) fn parse(markdown: String) -> Self {
-        let outline = wikicell_markdown::analyse(&markdown).outline;
+    pub(crate) fn parse(markdown: String, markup: Markup) -> Self {
+        let outline = markup.analyse(&markdown).outline;
         Self::new(markdown, outline)
     }
 
@@ -186,12 +186,13 @@ impl Site {
         self.shared.texts.0.insert((self.id, version.to_owned(), format), text);
     }
 
-    pub async fn source_text(&self, version: &str) -> Result<Arc<Text>> {
+    pub async fn source_text(&self, page: &Seen) -> Result<Arc<Text>> {
+        let version = page.version_id();
         if let Some(text) = self.cached_text(version, Format::Source) {
             return Ok(text);
         }
         let row = stored_text(&mut self.db().await?, version).await?;
-        let text = Arc::new(Text::stored(row, &self.shared.secrets)?);
+        let text = Arc::new(Text::stored(row, page.markup(), &self.shared.secrets)?);
         self.cache_text(version, Format::Source, text.clone());
         Ok(text)
     }

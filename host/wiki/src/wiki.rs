@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
 use wikicell_store::{Location, SiteRow, Store};
 
 use crate::plugins::Plugin;
@@ -17,6 +17,7 @@ use crate::{Addresses, Admin, Buckets, Code, Entrance, Result, Secrets, admin};
 /// What the wiki keeps in the data folder.
 pub const DATABASE_FILE: &str = "wiki.db";
 pub const INDEX_FOLDER: &str = "index";
+pub const CLONES_FOLDER: &str = "git";
 
 pub struct Config {
     /// Holds the search indexes, and the database unless that has a URL.
@@ -46,11 +47,12 @@ pub(crate) struct Shared {
     pub guesses: Buckets<String>,
     /// Each hash of a password takes 19 MB and a core.
     pub hashing: Semaphore,
+    pub round_wanted: Notify,
 }
 
 #[derive(Clone)]
 pub struct Wiki {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     /// By host, which is empty for the first.
     sites: Arc<RwLock<HashMap<String, Arc<Site>>>>,
 }
@@ -71,6 +73,7 @@ impl Wiki {
             signing_key: store.signing_key().await?,
             guesses: Buckets::default(),
             hashing: Semaphore::new(2),
+            round_wanted: Notify::new(),
             store,
             data_folder,
             addresses,

@@ -43,7 +43,7 @@ impl Conflicts {
                 output.table(&admin.conflicts().await?, &["page", "inWiki", "file", "folder"])
             }
             Self::Show { name } => {
-                let text = admin.marked_conflict(&name).await?;
+                let text = admin.conflict(&name).await?.marked;
                 // Into a file it must go unchanged, and on a terminal do no harm.
                 if output.json || std::io::IsTerminal::is_terminal(&std::io::stdout()) {
                     return output.result(&serde_json::json!({ "text": text }), || {
@@ -61,7 +61,10 @@ impl Conflicts {
                     (Some(Side::File), _) => Resolution::File,
                     _ => Resolution::Wiki,
                 };
-                output.done(&format!("Resolved {}.", admin.resolve(&name, resolution).await?.page))
+                output.done(&format!(
+                    "Resolved {}.",
+                    admin.resolve(&name, resolution, None).await?.page
+                ))
             }
         }
     }

@@ -2,15 +2,18 @@
 
 mod audit;
 mod bin;
+mod completions;
 mod config;
 mod conflicts;
 mod folder;
 mod group;
 mod page;
 mod plugin;
+mod report;
 mod rule;
 mod serve;
 mod site;
+mod sync;
 mod token;
 mod user;
 mod welcome;
@@ -28,6 +31,11 @@ pub enum Command {
     Import(folder::Import),
     /// Write the pages and assets to a folder
     Export(folder::Export),
+    /// Stay in step with a git repository
+    Sync {
+        #[command(subcommand)]
+        command: Option<sync::Sync>,
+    },
     /// Files that were changed on both sides
     Conflicts {
         #[command(subcommand)]
@@ -64,6 +72,8 @@ pub enum Command {
     /// The sites of this instance
     #[command(subcommand)]
     Site(site::Site),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Completions),
     #[command(flatten)]
     Client(crate::client::Command),
 }
@@ -72,6 +82,7 @@ impl Command {
     pub async fn run(self, setup: &Setup) -> Result<()> {
         match self {
             Self::Serve(serve) => return serve.run(setup).await,
+            Self::Completions(command) => return command.run(),
             Self::Client(command) => {
                 return tokio::task::block_in_place(|| command.run(setup.output()));
             }
@@ -83,9 +94,12 @@ impl Command {
         let (wiki, output) = (setup.open(Addresses::default()).await?, setup.output());
         let admin = &setup.operator(&wiki).await?;
         let result = match self {
-            Self::Serve(_) | Self::Client(_) => unreachable!("they have returned"),
+            Self::Serve(_) | Self::Completions(_) | Self::Client(_) => {
+                unreachable!("they have returned")
+            }
             Self::Import(command) => command.run(admin, output).await,
             Self::Export(command) => command.run(admin, output).await,
+            Self::Sync { command } => command.unwrap_or_default().run(admin, output).await,
             Self::Conflicts { command } => command.unwrap_or_default().run(admin, output).await,
             Self::Bin { command } => command.unwrap_or_default().run(admin, output).await,
             Self::Audit(command) => command.run(admin, output).await,

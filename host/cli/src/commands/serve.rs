@@ -22,6 +22,7 @@ use crate::upkeep;
 const STOP_WAIT: Duration = Duration::from_secs(12);
 
 #[derive(clap::Args)]
+#[command(mut_group("placing", |group| group.requires("folder")))]
 pub struct Serve {
     /// A folder of Markdown to import, now and whenever it changes
     folder: Option<PathBuf>,
@@ -72,6 +73,7 @@ impl Serve {
                     () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
                     () = upkeep::follow_plugins(&wiki, &sandbox) => {}
                     () = upkeep::send_webhooks(&wiki) => {}
+            () = upkeep::sync_remotes(&wiki) => {}
         () = stop => tracing::info!("stopping"),
                 }
         drop(stop_server);

@@ -9,6 +9,7 @@ use std::collections::{HashMap, VecDeque};
 use comrak::options::Plugins;
 use comrak::{Arena, Options};
 
+pub(crate) use self::sanitise::is_too_deep;
 use crate::unseen::{self, Kind};
 use crate::{Heading, Link, analyse, syntax};
 

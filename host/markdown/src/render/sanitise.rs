@@ -75,7 +75,7 @@ pub(super) fn clean(html: &str, holes: Holes) -> (String, Holes) {
     )
 }
 
-fn is_too_deep(html: &str) -> bool {
+pub(crate) fn is_too_deep(html: &str) -> bool {
     let mut open = Vec::<Vec<u8>>::new();
     let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: html5gum::Span<()>| {
         match event {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use wasmtime::Result;
 use wasmtime::component::Resource;
-use wikicell_wiki::{Door, Filter, Listing, Locator, Seen, time};
+use wikicell_wiki::{Door, Filter, Listing, Locator, Markup, Seen, time};
 
 use super::{Answer, answer};
 use crate::bindings::wikicell::plugin::types::{
@@ -87,6 +87,10 @@ pub(super) fn row(door: &Door, page: &Seen) -> PageRow {
     extra.extend(page.is_locked().then(|| ("isLocked".to_owned(), true.into())));
     extra.extend(page.is_draft().then(|| ("publishState".to_owned(), "draft".into())));
     extra.extend(page.redirect().map(|target| ("redirect".to_owned(), target.into())));
+    extra.extend(
+        (page.markup() == Markup::AsciiDoc && !page.is_locked())
+            .then(|| ("markup".to_owned(), "asciidoc".into())),
+    );
     PageRow {
         id: page.id().to_owned(),
         title: page.title().to_owned(),

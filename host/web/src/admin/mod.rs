@@ -6,6 +6,7 @@ mod mcp;
 mod people;
 mod plugins;
 mod settings;
+mod sync;
 mod webhooks;
 
 use askama::Template;
@@ -20,13 +21,14 @@ use crate::failure::Result;
 use crate::frame;
 use crate::visit::Visitor;
 
-const SECTIONS: [(&str, &str, &str); 8] = [
+const SECTIONS: [(&str, &str, &str); 9] = [
     ("mcp", "bot", "Assistants"),
     ("plugins", "puzzle", "Plugins"),
     ("people", "users", "People"),
     ("groups", "shield", "Groups and rules"),
     ("access", "key-round", "Check access"),
     ("settings", "settings", "Site"),
+    ("sync", "git-branch", "Git"),
     ("webhooks", "webhook", "Webhooks"),
     ("audit", "scroll-text", "Audit log"),
 ];
@@ -54,6 +56,13 @@ pub(crate) fn routes() -> Router {
         .route("/_admin/people/{name}", get(people::show).post(people::act))
         .route("/_admin/groups", get(groups::list).post(groups::act))
         .route("/_admin/access", get(groups::explain))
+        .route("/_admin/sync", get(sync::show).post(sync::ask))
+        .route(
+            "/_admin/sync/conflict",
+            get(sync::conflict)
+                .post(sync::resolve)
+                .layer(DefaultBodyLimit::max(crate::pages::LARGEST_FORM)),
+        )
         .route("/_admin/webhooks", get(webhooks::show).post(webhooks::act))
         .route("/_admin/audit", get(audit::show))
 }

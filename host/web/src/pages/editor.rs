@@ -4,7 +4,9 @@ use askama::Template;
 use axum::extract::{Multipart, Path};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use wikicell_wiki::{Change, LEASE_SECONDS, Permission, Seen, icons, path, word_diff};
+use wikicell_wiki::{
+    Change, LEASE_SECONDS, Locator, Markup, Permission, Seen, icons, path, word_diff,
+};
 
 use super::destination::{Destination, Start};
 use super::difference::Difference;
@@ -198,12 +200,22 @@ pub(super) async fn upload(visit: Visit, form: Multipart) -> impl IntoResponse {
         let (fields, name, content) = Fields::with_file(form).await?;
         let asset =
             visit.door.upload_asset(path::split(fields.get("path")).0, &name, content).await?;
-        let mark = if asset.media_type.starts_with("image/") { "!" } else { "" };
-        Result::<_>::Ok(format!(
-            "{mark}[{}](/{})",
-            name.replace(['[', ']', '\\', '<', '`'], ""),
-            path::encode(&asset.path)
-        ))
+        let (label, target) =
+            (name.replace(['[', ']', '\\', '<', '`'], ""), path::encode(&asset.path));
+        let page = visit
+            .door
+            .page(&Locator::Path { path: fields.get("path"), locale: fields.given("locale") });
+        Result::<_>::Ok(
+            match (
+                page.map(|page| page.markup()).unwrap_or_default(),
+                asset.media_type.starts_with("image/"),
+            ) {
+                (Markup::Markdown, true) => format!("![{label}](/{target})"),
+                (Markup::Markdown, false) => format!("[{label}](/{target})"),
+                (Markup::AsciiDoc, true) => format!("image:/{target}[{label}]"),
+                (Markup::AsciiDoc, false) => format!("link:/{target}[{label}]"),
+            },
+        )
     };
     upload.await.map_err(|failure| (failure.status, failure.message))
 }

@@ -27,7 +27,7 @@ impl Admin {
     pub async fn set(&self, key: &str, text: &str) -> Result<Value> {
         let value = Settings::parse(key, text)?;
         let mut change = self.change(Right::Site).await?;
-        change.tx.set_setting(key, &value.to_string()).await?;
+        change.store_setting(key, &value).await?;
         change.commit("config.set", key, json!({ "value": value })).await?;
         Ok(value)
     }
@@ -38,7 +38,7 @@ impl Admin {
         for (key, text) in texts {
             let value = Settings::parse(key, text)?;
             if value != change.state.settings.get(key)? {
-                change.tx.set_setting(key, &value.to_string()).await?;
+                change.store_setting(key, &value).await?;
                 changed.insert((*key).to_owned(), value);
             }
         }
@@ -52,5 +52,17 @@ impl Admin {
                 json!({ "values": changed }),
             )
             .await
+    }
+}
+
+impl super::Change {
+    async fn store_setting(&mut self, key: &str, value: &Value) -> Result<()> {
+        if key == "sync.pollSeconds"
+            && let Some(remote) = self.tx.remote().await?
+        {
+            let due_at = (value != 0).then(crate::time::now);
+            self.tx.put_remote(wikicell_store::RemoteRow { due_at, ..remote }).await?;
+        }
+        Ok(self.tx.set_setting(key, &value.to_string()).await?)
     }
 }

@@ -34,7 +34,7 @@ use crate::journal::audit_row;
 use crate::site::Site;
 use crate::{Code, Door, Entrance, Result};
 
-const LONGEST_NAME: usize = 100;
+pub(crate) const LONGEST_NAME: usize = 100;
 
 pub struct Admin {
     pub(crate) site: Arc<Site>,
@@ -51,6 +51,11 @@ pub(crate) struct Change {
 impl Admin {
     pub(crate) fn operator(site: Arc<Site>) -> Self {
         Self { site, actor: Arc::new(Actor::operator()) }
+    }
+
+    /// Empty for the first site.
+    pub fn host(&self) -> &str {
+        &self.site.host
     }
 
     /// The site's pages, for the same actor. Its URLs have no origin.

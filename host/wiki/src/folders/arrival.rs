@@ -10,12 +10,14 @@ use super::{Arrival, Import, Incoming, Placement, base_text, was_moved_in_wiki};
 use crate::page::Page;
 use crate::text::stored_file;
 use crate::write::{Cause, Revision, Writer};
-use crate::{MAX_PAGE_BYTES, PageFile, Result, time};
+use crate::{MAX_PAGE_BYTES, Markup, PageFile, Result, time};
 
 pub struct IncomingPage {
     /// Its title, if its text gives none.
     pub name: String,
     pub text: PageFile,
+    /// The file itself, if `text` is converted from it.
+    pub original: Option<Vec<u8>>,
 }
 
 /// What to write for one file.
@@ -40,21 +42,22 @@ impl Import {
         let mut batch = Batch { writer: &mut writer, taken: HashSet::new() };
         let (mut arrivals, mut revisions, mut forgotten) = (Vec::new(), Vec::new(), Vec::new());
         let (mut revised_rows, mut rows) = (Vec::new(), Vec::new());
-        for incoming in pages {
+        for mut incoming in pages {
             let Some(known) = self.still_known(&incoming) else {
                 arrivals.push(Arrival::Unchanged);
                 continue;
             };
             forgotten.extend(known.filter(|row| row.file != incoming.file).cloned());
-            let Plan { arrival, revision, row } =
-                batch.plan(self.row(&incoming), known, incoming).await?;
+            let row =
+                SourceFileRow { original: incoming.body.original.take(), ..self.row(&incoming) };
+            let commit = incoming.commit.take();
+            let Plan { arrival, revision, row } = batch.plan(row, known, incoming).await?;
             if revision.is_some() { &mut revised_rows } else { &mut rows }.push(row);
-            revisions.extend(
-                revision.map(|revision| Revision {
-                    source_id: Some(self.source_id.clone()),
-                    ..revision
-                }),
-            );
+            revisions.extend(revision.map(|revision| Revision {
+                source_id: Some(self.source_id.clone()),
+                commit,
+                ..revision
+            }));
             arrivals.push(arrival);
         }
         let written = writer.put(revisions, Cause { via: "import", reason: "Imported" }).await?;
@@ -103,7 +106,7 @@ impl Batch<'_, '_> {
         mut row: SourceFileRow,
         incoming: Incoming<IncomingPage>,
     ) -> Result<Plan> {
-        let Incoming { placement, body: IncomingPage { name, text }, .. } = incoming;
+        let Incoming { placement, body: IncomingPage { name, text, .. }, .. } = incoming;
         let there = self.writer.door.view().catalog.at(&placement.locale, &placement.path).cloned();
         // A page of the wiki's own, whose exported file has been copied here.
         if let Some(page) = there.filter(|page| page.source_id.is_none())
@@ -129,7 +132,7 @@ impl Batch<'_, '_> {
         page: Arc<Page>,
         incoming: Incoming<IncomingPage>,
     ) -> Result<Plan> {
-        let Incoming { placement, body: IncomingPage { name, text: theirs }, .. } = incoming;
+        let Incoming { placement, body: IncomingPage { name, text: theirs, .. }, .. } = incoming;
         let ours = stored_file(&mut self.writer.tx, &page.version_id).await?;
         // A date that an edit left alone does not date that edit.
         let dates = [theirs.fields.updated(), Some(incoming.updated_at)];
@@ -140,7 +143,7 @@ impl Batch<'_, '_> {
             .unwrap_or_else(time::now);
         let mut row = SourceFileRow { path: known.path.clone(), ..with_past(row, known) };
         let (file, mut arrival) = match row.hash == known.hash {
-            true => (self.writer.parse(&ours), Arrival::Unchanged),
+            true => (self.writer.parse(&ours, theirs.markup), Arrival::Unchanged),
             false => self.merge(&ours, theirs, &mut row).await?,
         };
         let is_same_text = file.text() == ours;
@@ -183,7 +186,7 @@ impl Batch<'_, '_> {
         let (base, their_text) = (base_text(row, &mut self.writer.tx).await?, theirs.text());
         let merged = merge(&base, ours, &their_text, Clash::Ours);
         let (before, secrets) = (
-            self.writer.parse(split_front_matter(&base).0).fields,
+            self.writer.parse(split_front_matter(&base).0, Markup::Markdown).fields,
             &self.writer.door.site.shared.secrets,
         );
         let becomes_draft = theirs.is_draft() && !before.draft;
@@ -191,7 +194,7 @@ impl Batch<'_, '_> {
             row.conflict = Some(their_text.into());
             // A tag can keep readers out, so it does not wait either.
             (
-                self.writer.parse(ours).with_tags(
+                self.writer.parse(ours, theirs.markup).with_tags(
                     theirs.fields.tags.iter().filter(|tag| !before.tags.contains(tag)),
                     secrets,
                 ),
@@ -202,7 +205,7 @@ impl Batch<'_, '_> {
             (theirs, Arrival::Updated)
         } else {
             (row.conflict, row.base_version, row.base_text) = (None, None, Some(their_text.into()));
-            (self.writer.parse(&merged.text), Arrival::Merged)
+            (self.writer.parse(&merged.text, theirs.markup), Arrival::Merged)
         };
         Ok((if becomes_draft { file.into_draft(secrets) } else { file }, arrival))
     }

@@ -10,8 +10,9 @@ use super::base_text;
 use crate::page::Page;
 use crate::text::{stored_file, utf8};
 use crate::write::{Revision, Writer};
-use crate::{Admin, Code, MAX_PAGE_BYTES, Result, path, time};
+use crate::{Admin, Code, MAX_PAGE_BYTES, Markup, Result, path, time};
 
+const RESOLVED: &str = "Resolved a conflict with its file";
 const MARKS: Clash = Clash::Mark("wiki", "file");
 
 #[derive(Serialize)]
@@ -32,6 +33,18 @@ pub enum Resolution {
     Text(String),
 }
 
+/// A conflict's texts.
+pub struct ConflictSides {
+    pub conflict: Conflict,
+    /// Each also has the other's changes that do not clash, so they differ only where those do.
+    pub wiki: String,
+    pub file: String,
+    /// Both, with git's markers wherever they clash.
+    pub marked: String,
+    /// Changes when either side does.
+    pub version: String,
+}
+
 struct Open {
     conflict: Conflict,
     row: SourceFileRow,
@@ -47,20 +60,36 @@ impl Admin {
         Ok(open.into_iter().map(|open| open.conflict).collect())
     }
 
-    /// The merged text, with both sides between git's markers wherever they clash.
-    pub async fn marked_conflict(&self, name: &str) -> Result<String> {
+    pub async fn conflict(&self, name: &str) -> Result<ConflictSides> {
         self.require(crate::Right::Site)?;
         self.door().await?;
         let db = &mut self.site.db().await?;
-        self.conflict_named(name, db).await?.merged(MARKS, db).await
+        let open = self.conflict_named(name, db).await?;
+        let is_there = open.page.as_ref().is_some_and(|page| !page.is_binned);
+        Ok(ConflictSides {
+            wiki: if is_there { open.merged(Clash::Ours, db).await? } else { String::new() },
+            file: open.merged(Clash::Theirs, db).await?,
+            marked: open.merged(MARKS, db).await?,
+            version: open.version(),
+            conflict: open.conflict,
+        })
     }
 
-    /// `name` is the page's or the file's.
-    pub async fn resolve(&self, name: &str, resolution: Resolution) -> Result<Conflict> {
+    /// `name` is the page's or the file's. `seen` is the version that a person was shown.
+    pub async fn resolve(
+        &self,
+        name: &str,
+        resolution: Resolution,
+        seen: Option<&str>,
+    ) -> Result<Conflict> {
         self.require(crate::Right::Site)?;
         let door = self.door().await?;
         let mut writer = Writer::begin(&door).await?;
         let open = self.conflict_named(name, &mut writer.tx).await?;
+        if seen.is_some_and(|seen| seen != open.version()) {
+            return Code::Stale
+                .refuse("The page or its file has changed meanwhile. Look at the conflict again.");
+        }
         let text = match resolution {
             Resolution::Wiki if open.page.as_ref().is_none_or(|page| page.is_binned) => None,
             Resolution::Wiki => Some(open.merged(Clash::Ours, &mut writer.tx).await?),
@@ -76,8 +105,13 @@ impl Admin {
             Resolution::Text(text) => Some(text),
         };
         let Open { conflict, mut row, page } = open;
+        let made = writer.tx.counters.content;
         if let Some(text) = text {
             row.page_number = Some(writer.settle(&text, page, &row).await?);
+        }
+        // Without a new version too, the wiki's side now has to reach the file.
+        if writer.tx.counters.content == made {
+            writer.send_again(&row, RESOLVED).await?;
         }
         (row.base_version, row.base_text) = (None, row.conflict.take());
         writer.tx.put_source_files(&[], &[row]).await?;
@@ -139,6 +173,10 @@ impl Admin {
 }
 
 impl Open {
+    fn version(&self) -> String {
+        format!("{}{:.16}", self.page.as_ref().map_or("", |page| &page.version_id), self.row.hash)
+    }
+
     async fn merged(&self, clash: Clash<'_>, db: &mut Db) -> Result<String> {
         let theirs = utf8(self.row.conflict.clone().unwrap_or_default())?;
         let Some(page) = &self.page else { return Ok(theirs) };
@@ -159,7 +197,8 @@ impl Writer<'_> {
         if text.len() > MAX_PAGE_BYTES {
             return Err(crate::write::too_large());
         }
-        let file = self.parse(text);
+        let file = self
+            .parse(text, page.as_ref().map_or(Markup::of_file(&row.place), |page| page.markup()));
         let revision = match page {
             Some(page)
                 if !page.is_binned
@@ -185,6 +224,6 @@ impl Writer<'_> {
         if revision.previous.as_ref().is_none_or(|page| page.is_binned) {
             self.door.require_free(&revision.locale, &revision.path)?;
         }
-        Ok(self.put_one(revision, "Resolved a conflict with its file").await?.number.into())
+        Ok(self.put_one(revision, RESOLVED).await?.number.into())
     }
 }

@@ -32,8 +32,8 @@ pub struct Outgoing {
     /// Where it is now, and where a new file for it would lie.
     pub placement: Placement,
     pub updated_at: i64,
-    page: Option<Arc<Page>>,
-    row: Option<SourceFileRow>,
+    pub(crate) page: Option<Arc<Page>>,
+    pub(crate) row: Option<SourceFileRow>,
 }
 
 /// The whole site at one moment.
@@ -63,14 +63,12 @@ impl Admin {
     }
 }
 
-fn outgoing(catalog: &Catalog, mut rows: Vec<(String, SourceFileRow)>) -> Vec<Outgoing> {
+pub(crate) fn outgoing(catalog: &Catalog, mut rows: Vec<(String, SourceFileRow)>) -> Vec<Outgoing> {
     let mount_around = |path: &str| {
         catalog.source_around(path).map(|source| source.mount.clone()).unwrap_or_default()
     };
     let of_page = |page: &Arc<Page>| {
-        let place =
-            if page.place.is_empty() { format!("{}.md", page.path) } else { page.place.clone() };
-        let placement = Placement { locale: page.locale.clone(), place, path: page.path.clone() };
+        let placement = Placement::of_page(&page.locale, &page.place, &page.path);
         Outgoing::unnamed(mount_around(&page.path), placement, page.updated_at, Some(page.clone()))
     };
     let mut pages: HashMap<i64, Outgoing> =
@@ -147,6 +145,14 @@ impl Outgoing {
 
 impl Export {
     pub async fn content(&self, item: &Outgoing) -> Result<Vec<u8>> {
+        if let Some(original) = item
+            .row
+            .as_ref()
+            .and_then(|row| row.original.as_ref())
+            .filter(|_| item.standing == Standing::Unchanged)
+        {
+            return Ok(original.clone());
+        }
         match &item.page {
             Some(page) => self.text(&page.version_id, page.password_hash.is_some()).await,
             None => Ok(self
@@ -225,7 +231,7 @@ impl Export {
             &self.door.site.shared.secrets,
         );
         Ok(if is_protected {
-            PageFile::parse(&text, secrets).into_draft(secrets).text()
+            PageFile::parse(&text, crate::Markup::Markdown, secrets).into_draft(secrets).text()
         } else {
             text
         }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::json;
-use wikicell_store::SourceFileRow;
+use wikicell_store::{SourceFileRow, SourceRow};
 
-use super::{KnownFile, Placement, Source, base_text, hash_file};
+use super::{Commit, KnownFile, Placement, Source, base_text};
 use crate::ids::new_id;
 use crate::write::{Cause, Revision, Writer};
 use crate::{Admin, Door, Result, Secrets};
@@ -23,6 +23,7 @@ pub struct Incoming<T> {
     /// By git or the file system. The front matter's dates come before these.
     pub created_at: i64,
     pub updated_at: i64,
+    pub commit: Option<Arc<Commit>>,
     pub body: T,
 }
 
@@ -42,6 +43,8 @@ pub enum Arrival {
 pub struct Import {
     pub(super) door: Door,
     pub(super) source_id: String,
+    /// The only files that it is about, so that its cost does not grow with the folder.
+    only: Option<Vec<String>>,
     known: HashMap<String, SourceFileRow>,
     /// The log's position after this import's last write. Anything later is someone else's.
     position: i64,
@@ -49,11 +52,11 @@ pub struct Import {
 
 impl Admin {
     /// Starts importing `source`, which takes the place of any that has the same mount.
-    pub async fn import(&self, source: &Source) -> Result<Import> {
+    pub async fn import(&self, source: &Source, only: Option<Vec<String>>) -> Result<Import> {
         self.require(crate::Right::Site)?;
         let door = self.door().await?;
         let mut import =
-            Import { door, source_id: String::new(), known: HashMap::new(), position: -1 };
+            Import { door, source_id: String::new(), only, known: HashMap::new(), position: -1 };
         import.put_source(source).await?;
         Ok(import)
     }
@@ -85,7 +88,9 @@ impl Import {
             door.view().catalog.sources.iter().find(|row| row.mount == source.mount).cloned();
         self.source_id = before.as_ref().map_or_else(new_id, |row| row.id.clone());
         self.refresh(&mut writer).await?;
-        let row = source.row(&self.source_id)?;
+        // Only adding and removing a remote change that.
+        let is_synced = before.as_ref().map_or(0, |before| before.is_synced);
+        let row = SourceRow { is_synced, ..source.row(&self.source_id)? };
         if before.as_ref() != Some(&row) {
             writer.tx.put_source(row).await?;
         }
@@ -139,27 +144,34 @@ impl Import {
         &mut self,
         files: &[KnownFile],
         is_gone: impl Fn(&str) -> bool,
+        commit: impl Fn(&str) -> Option<Arc<Commit>>,
     ) -> Result<Vec<(String, bool)>> {
         let door = self.door.clone();
         let mut writer = Writer::begin(&door).await?;
         self.refresh(&mut writer).await?;
         let (mut removed, mut revisions, mut forgotten, mut rows) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let withdrawn = writer.withdrawn_files(&self.source_id).await?;
         for row in files
             .iter()
             .filter_map(|file| self.known.get(&file.name))
             .filter(|row| row.gone == 0 && is_gone(&row.file))
         {
             match row.page_number.map(|number| door.view().catalog.page(number as u32).cloned()) {
+                // The wiki's own deletion or move, come back. The page has gone on since.
+                Some(_) if withdrawn.contains(&(row.page_number, row.file.clone())) => {
+                    forgotten.push(row.clone())
+                }
                 Some(Some(page)) => {
                     let revision = Revision {
+                        commit: commit(&row.file),
                         is_binned: true,
                         keeps_links: true,
                         ..writer.revise(page).await?
                     };
                     removed.push((
                         row.file.clone(),
-                        hash_file(revision.file.text().as_bytes()) != row.hash,
+                        revision.file.text() != base_text(row, &mut writer.tx).await?,
                     ));
                     revisions.push(revision);
                     rows.push(SourceFileRow { gone: 1, conflict: None, ..row.clone() });
@@ -198,7 +210,15 @@ impl Import {
 
     pub(super) async fn refresh(&mut self, writer: &mut Writer<'_>) -> Result<()> {
         if writer.tx.counters.content != self.position {
-            let files = writer.tx.source_files(&self.source_id).await?;
+            let mut files = Vec::new();
+            match &self.only {
+                None => files = writer.tx.source_files(&self.source_id).await?,
+                Some(names) => {
+                    for name in names {
+                        files.extend(writer.tx.source_file(&self.source_id, name).await?);
+                    }
+                }
+            }
             self.known = files.into_iter().map(|row| (row.file.clone(), row)).collect();
         }
         Ok(())
@@ -220,6 +240,12 @@ impl Import {
 }
 
 impl Placement {
+    /// A page that has had no file would get one named after its path.
+    pub(crate) fn of_page(locale: &str, place: &str, path: &str) -> Self {
+        let place = if place.is_empty() { format!("{path}.md") } else { place.to_owned() };
+        Self { locale: locale.to_owned(), place, path: path.to_owned() }
+    }
+
     /// Its path, and then that with a number.
     pub fn numbered_paths(&self) -> impl Iterator<Item = String> + use<> {
         let end =

@@ -16,28 +16,46 @@ pub struct Source {
     pub locale_folders: Vec<String>,
     /// What its root links start with that its paths do not.
     pub link_prefix: String,
+    /// In a Wiki.js export, every file that is no page is an attachment.
+    pub is_wikijs: bool,
+    /// Whether it lies in the git repository that the site stays in step with.
+    pub is_synced: bool,
 }
 
 impl Source {
-    pub(super) fn of(row: SourceRow) -> Result<Self> {
-        let SourceRow { folder, mount, locale, link_prefix, locale_folders, .. } = row;
+    pub(crate) fn of(row: SourceRow) -> Result<Self> {
+        let SourceRow {
+            folder,
+            mount,
+            locale,
+            link_prefix,
+            locale_folders,
+            is_wikijs,
+            is_synced,
+            ..
+        } = row;
         Ok(Self {
             folder,
             mount,
             locale,
             locale_folders: serde_json::from_str(&locale_folders)?,
+            is_wikijs: is_wikijs != 0,
+            is_synced: is_synced != 0,
             link_prefix,
         })
     }
 
-    pub(super) fn row(&self, id: &str) -> Result<SourceRow> {
-        let Self { folder, mount, locale, link_prefix, locale_folders } = self.clone();
+    pub(crate) fn row(&self, id: &str) -> Result<SourceRow> {
+        let Self { folder, mount, locale, link_prefix, locale_folders, is_wikijs, is_synced } =
+            self.clone();
         Ok(SourceRow {
             id: id.to_owned(),
             folder,
             mount,
             locale,
             locale_folders: serde_json::to_string(&locale_folders)?,
+            is_wikijs: is_wikijs.into(),
+            is_synced: is_synced.into(),
             link_prefix,
         })
     }

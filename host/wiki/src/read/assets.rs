@@ -133,23 +133,35 @@ impl Door {
         if self.actor.sees_everything() {
             return Ok(HashSet::new());
         }
+        let mut is_shown = HashMap::<String, bool>::new();
+        for (path, page) in self.references(name, db).await? {
+            let permissions = super::seen::permissions(&self.actor, &page);
+            *is_shown.entry(path).or_default() |=
+                permissions.is_some_and(|held| !super::seen::is_locked(&self.actor, &page, held));
+        }
+        Ok(is_shown.into_iter().filter(|(_, is_shown)| !is_shown).map(|(path, _)| path).collect())
+    }
+
+    /// Assets' paths, each with a page that refers to it, whoever may read that.
+    pub(crate) async fn references(
+        &self,
+        name: Option<&str>,
+        db: &mut Db,
+    ) -> Result<Vec<(String, Arc<Page>)>> {
         let rows = match name {
             Some(name) => db.links_named(name).await?,
             None => db.links_to_assets().await?,
         };
-        let referrers = self.referrers(&rows, db).await?;
-        let all_seeing = self.all_seeing();
-        let (view, mut is_shown) = (all_seeing.view(), HashMap::<String, bool>::new());
-        for row in rows {
-            if let Some(Some(page)) = referrers.get(&row.page_number)
-                && let Resolved::Asset(path) = view.resolve_link(&link_of(row), page).0
-            {
-                let permissions = super::seen::permissions(&self.actor, page);
-                *is_shown.entry(path).or_default() |= permissions
-                    .is_some_and(|held| !super::seen::is_locked(&self.actor, page, held));
+        let (referrers, all_seeing) = (self.referrers(&rows, db).await?, self.all_seeing());
+        let view = all_seeing.view();
+        let reference = |row: LinkRow| {
+            let page = referrers.get(&row.page_number)?.clone()?;
+            match view.resolve_link(&link_of(row), &page).0 {
+                Resolved::Asset(path) => Some((path, page)),
+                _ => None,
             }
-        }
-        Ok(is_shown.into_iter().filter(|(_, is_shown)| !is_shown).map(|(path, _)| path).collect())
+        };
+        Ok(rows.into_iter().filter_map(reference).collect())
     }
 
     /// Pages in the recycle bin count, so that deleting a private page does not publish its images.

@@ -11,7 +11,7 @@ use super::{Href, Reader, Resolved, Seen, View, decode};
 use crate::page::Page;
 use crate::text::stored_file;
 use crate::write::{Revision, too_large};
-use crate::{Code, MAX_PAGE_BYTES, PageFile, Result, path};
+use crate::{Code, MAX_PAGE_BYTES, Markup, PageFile, Result, path};
 
 const CACHE_BYTES: u64 = 24 << 20;
 const MOST_INCLUDES: usize = 50;
@@ -88,14 +88,14 @@ impl Reader<'_> {
         let page = match there {
             Some(seen) => seen.page,
             None => {
-                let file = PageFile::parse("", &self.door.site.shared.secrets);
+                let file = PageFile::parse("", Markup::Markdown, &self.door.site.shared.secrets);
                 Revision::new(locale.to_owned(), path.to_owned(), String::new(), file, 0)
                     .imagined(self.door, u32::MAX)?
                     .into()
             }
         };
         self.complete(
-            render(content.to_owned(), Some(title.to_owned()), painters).await,
+            render(content.to_owned(), page.markup(), Some(title.to_owned()), painters).await,
             &page,
             painters,
         )
@@ -121,6 +121,7 @@ impl Reader<'_> {
             let file = stored_file(&mut site.db().await?, page.version_id()).await?;
             Ok(render(
                 split_front_matter(&file).1.to_owned(),
+                page.markup(),
                 stands_alone.then(|| page.title().to_owned()),
                 painters,
             )
@@ -160,9 +161,15 @@ impl Reader<'_> {
     }
 }
 
-async fn render(content: String, title: Option<String>, painters: Painters) -> Arc<Rendered> {
+async fn render(
+    content: String,
+    markup: Markup,
+    title: Option<String>,
+    painters: Painters,
+) -> Arc<Rendered> {
     crate::blocking(move || {
-        wikicell_markdown::render(&content, title.as_deref(), &mut painters()).into()
+        wikicell_markdown::render(&markup.to_markdown(&content), title.as_deref(), &mut painters())
+            .into()
     })
     .await
 }

@@ -108,11 +108,12 @@ impl Reader<'_> {
         if let Some(text) = site.cached_text(page.version_id(), page.format()) {
             return Ok(text);
         }
-        let source = site.source_text(page.version_id()).await?;
+        let source = site.source_text(page).await?;
         if page.format() == Format::Source {
             return Ok(source);
         }
-        let (text, has_includes) = self.render(page, &source.markdown).await?;
+        let (text, has_includes) =
+            self.render(page, &page.markup().to_markdown(&source.markdown)).await?;
         if !has_includes {
             site.cache_text(page.version_id(), Format::Rendered, text.clone());
         }
@@ -135,9 +136,12 @@ impl Reader<'_> {
                 && !target.is_locked()
                 && room > 0
             {
-                let source = site.source_text(target.version_id()).await?;
+                let source = site.source_text(&target).await?;
                 room = room.saturating_sub(source.markdown.len());
-                *text = Some(wikicell_markdown::readable(&source.markdown, |_| None));
+                *text = Some(wikicell_markdown::readable(
+                    &target.markup().to_markdown(&source.markdown),
+                    |_| None,
+                ));
             }
         }
         if !included.is_empty() {
@@ -150,7 +154,10 @@ impl Reader<'_> {
         }
         // Taking a comment out can join a secret that it had split.
         Ok((
-            Arc::new(Text::parse(site.shared.secrets.scrub_string(readable))),
+            Arc::new(Text::parse(
+                site.shared.secrets.scrub_string(readable),
+                crate::Markup::Markdown,
+            )),
             !included.is_empty(),
         ))
     }

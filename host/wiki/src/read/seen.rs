@@ -109,6 +109,11 @@ impl Seen {
         Some(&self.unlocked()?.via)
     }
 
+    /// What its source is written in.
+    pub fn markup(&self) -> crate::Markup {
+        self.page.markup()
+    }
+
     pub fn format(&self) -> Format {
         if self.permissions.contains(Permission::ReadSource) {
             Format::Source

@@ -39,9 +39,10 @@ pub struct Quote {
 struct Passages(Vec<(String, String)>);
 
 impl Passages {
-    fn of(markdown: &str) -> Self {
+    fn of(source: &str, markup: crate::Markup) -> Self {
         Self(
-            wikicell_markdown::analyse(markdown)
+            markup
+                .analyse(source)
                 .passages
                 .into_iter()
                 .map(|passage| (passage.anchor, spaced(&passage.text)))
@@ -106,8 +107,10 @@ impl Door {
             let readings = [
                 spaced(&plain(quote)),
                 spaced(
-                    &Vec::from_iter(Passages::of(quote).0.into_iter().map(|(_, text)| text))
-                        .join(" "),
+                    &Vec::from_iter(
+                        Passages::of(quote, page.markup()).0.into_iter().map(|(_, text)| text),
+                    )
+                    .join(" "),
                 ),
             ];
             let reading =
@@ -240,7 +243,7 @@ impl Door {
     }
 
     async fn passages(&self, page: &Seen) -> Result<Passages> {
-        Ok(Passages::of(&self.site.source_text(page.version_id()).await?.markdown))
+        Ok(Passages::of(&self.site.source_text(page).await?.markdown, page.markup()))
     }
 
     fn describe_comment(&self, row: CommentRow, passages: &Passages) -> Result<Comment> {

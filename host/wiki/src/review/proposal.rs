@@ -90,7 +90,7 @@ impl Proposal {
             return Err(too_large());
         }
         let (secrets, page) = (&door.site.shared.secrets, self.page.page.clone());
-        let mut file = PageFile::parse(text, secrets);
+        let mut file = PageFile::parse(text, page.markup(), secrets);
         if page.is_draft && self.via == "mcp" {
             file = file.into_draft(secrets);
         }
@@ -150,7 +150,13 @@ impl Door {
         row: ProposalRow,
         db: &mut Db,
     ) -> Result<Option<Proposal>> {
-        let file = PageFile::parse(&utf8(row.file.clone())?, &self.site.shared.secrets);
+        // Only its fields decide who sees it.
+        let text = utf8(row.file.clone())?;
+        let file = PageFile::parse(
+            split_front_matter(&text).0,
+            crate::Markup::Markdown,
+            &self.site.shared.secrets,
+        );
         let page = match row.page_number {
             Some(number) => {
                 let Some(page) = self.site.any_page(number, db).await? else { return Ok(None) };
@@ -266,11 +272,12 @@ impl Writer<'_> {
         }
         // The fields are held against the proposed ones, which the page does not have yet.
 
-        let proposed = Revision::of(page.page.clone(), self.parse(&start)).imagined(door, 0)?;
+        let proposed =
+            Revision::of(page.page.clone(), self.parse(&start, page.markup())).imagined(door, 0)?;
         let is_changed = start != before.text || !before.is_clean;
         let file = change
             .apply(&start, Some(&proposed), door)?
-            .or_else(|| is_changed.then(|| self.parse(&start)));
+            .or_else(|| is_changed.then(|| self.parse(&start, page.markup())));
         if !before.is_clean && file.as_ref().is_some_and(|file| has_markers(&file.text())) {
             return Code::Stale.refuse("Settle the conflict, and remove its markers.");
         }

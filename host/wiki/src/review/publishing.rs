@@ -84,8 +84,14 @@ impl Door {
                 (.., false) => note("It conflicts with a later change of the page.".to_owned()),
                 _ if merged.text == current => {}
                 _ => {
-                    let undescribed =
-                        |file: &str| undescribed_images(&secrets.scrub(split_front_matter(file).1));
+                    let undescribed = |file: &str| {
+                        undescribed_images(
+                            &item
+                                .page
+                                .markup()
+                                .to_markdown(&secrets.scrub(split_front_matter(file).1)),
+                        )
+                    };
                     let (before, revision) =
                         (undescribed(&current), item.revision(self, &current, &merged.text)?);
                     undescribed(&merged.text)
@@ -100,7 +106,7 @@ impl Door {
                         .permissions
                         .is_disjoint(Permission::WritePages | Permission::ReviewPages);
                     old_links.push(if is_told {
-                        crate::PageFile::parse(&current, secrets).links
+                        crate::PageFile::parse(&current, item.page.markup(), secrets).links
                     } else {
                         revision.file.links.clone()
                     });
@@ -164,6 +170,7 @@ impl Writer<'_> {
                 .map(|item| ProposalRow { standing: ACCEPTED.to_owned(), ..(*item.row).clone() }),
         );
         let (changed, revisions): (Vec<_>, Vec<_>) = revisions.into_iter().unzip();
+        self.occasion.clone_from(&release.name);
         let written = self.put(revisions, Cause { via: door.actor.via, reason: "" }).await?;
         for (item, written) in changed.iter().zip(written) {
             rows.iter_mut()

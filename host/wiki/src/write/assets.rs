@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use wikicell_markdown::LinkKind;
-use wikicell_store::AssetRow;
+use wikicell_store::{AssetRow, OutboxRow};
 
 use super::Writer;
 use crate::access::{Permission, Target};
@@ -68,6 +68,15 @@ impl Writer<'_> {
         }
         self.tx.put_assets(&rows).await?;
         self.tx.audit(&audit).await?;
+        let outgoing =
+            rows.iter().filter(|(asset, _)| via != "import" && self.is_synced([&*asset.path]));
+        let outgoing = outgoing
+            .map(|(asset, _)| OutboxRow {
+                needs_link: (via == "web").into(),
+                ..crate::remote::asset_outbox_row(asset)
+            })
+            .collect();
+        self.send_later(outgoing).await?;
         Ok(rows.into_iter().map(|(row, _)| row).collect())
     }
 }

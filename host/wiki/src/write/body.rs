@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use wikicell_markdown::{
-    Mismatch, analyse, guarded_blocks, replace_once, unify_endings, with_endings_of,
+    Markup, Mismatch, guarded_blocks, replace_once, unify_endings, with_endings_of,
 };
 
 use super::change::too_large;
@@ -38,7 +38,8 @@ impl Change {
         let secrets = &door.site.shared.secrets;
         let scrubbed = secrets.scrub(real);
         let old = unify_endings(&scrubbed);
-        let range = self.range_in(&old)?;
+        let markup = page.map(Page::markup).unwrap_or_default();
+        let range = self.range_in(&old, markup)?;
         let part = match &self.content {
             Some(content) if self.section.is_some() => {
                 fitted(&unify_endings(content), &old[range.clone()])
@@ -65,7 +66,7 @@ impl Change {
         if let Some(page) = page.filter(|_| self.content.is_some() && !self.rewrite) {
             self.guard_replacement(&old, &old[range], &part, page, door)?;
         }
-        if page.is_some() && !self.rewrite && swallows_headings(&old, &new) {
+        if page.is_some() && !self.rewrite && swallows_headings(&old, &new, markup) {
             return Code::Invalid.refuse("That leaves a code fence or an HTML block open, which would swallow the headings after it. Nothing was written. Close it.");
         }
         let new = match (page, &self.content) {
@@ -88,9 +89,9 @@ impl Change {
         }
     }
 
-    fn range_in(&self, text: &str) -> Result<Range<usize>> {
+    fn range_in(&self, text: &str, markup: Markup) -> Result<Range<usize>> {
         let Some(name) = &self.section else { return Ok(0..text.len()) };
-        let text = Text::parse(text.to_owned());
+        let text = Text::parse(text.to_owned(), markup);
         let heading = &text.outline[text.find_section(name)?];
         Ok(heading.start..heading.end)
     }
@@ -130,7 +131,7 @@ impl Change {
             "The text that content replaces may be longer than one read returns, so the rest would be lost."
         } else if (length(whole) - length(old) + length(new)) * 2 < length(whole) {
             "content would drop more than half of the page."
-        } else if self.section.is_some() && !opens_with_heading(new) {
+        } else if self.section.is_some() && !opens_with_heading(new, page.markup()) {
             "content replaces the section with its heading, and does not start with one."
         } else {
             return Ok(());
@@ -164,7 +165,9 @@ impl Change {
         if text.len() <= room * 3 / 4 {
             return room;
         }
-        let outline: usize = analyse(text)
+        let outline: usize = page
+            .markup()
+            .analyse(text)
             .outline
             .iter()
             .map(|heading| 36 + heading.text.len() + heading.anchor.len())
@@ -188,13 +191,17 @@ fn appended(text: &str, more: &str) -> String {
     [body, if body.is_empty() { "" } else { "\n" }, more.trim_end_matches('\n'), rest].concat()
 }
 
-fn opens_with_heading(text: &str) -> bool {
-    analyse(text).outline.first().is_some_and(|heading| text[..heading.start].trim().is_empty())
+fn opens_with_heading(text: &str, markup: Markup) -> bool {
+    markup
+        .analyse(text)
+        .outline
+        .first()
+        .is_some_and(|heading| text[..heading.start].trim().is_empty())
 }
 
 /// Whether headings in the untouched end of the text stop being headings. The section before them
 /// would then hold them, and replacing that would delete them.
-fn swallows_headings(old: &str, new: &str) -> bool {
+fn swallows_headings(old: &str, new: &str, markup: Markup) -> bool {
     let head = old.bytes().zip(new.bytes()).take_while(|(one, other)| one == other).count();
     let tail = old
         .bytes()
@@ -210,9 +217,16 @@ fn swallows_headings(old: &str, new: &str) -> bool {
             ..text[end..].find('\n').map_or(text.len(), |length| end + length)]
             .to_owned()
     };
-    let could_open = |text: &str| ["```", "~~~", "<"].iter().any(|opener| text.contains(opener));
+    let could_open = |text: &str| {
+        markup != Markup::Markdown || ["```", "~~~", "<"].iter().any(|opener| text.contains(opener))
+    };
     let in_tail = |text: &str| {
-        analyse(text).outline.iter().filter(|heading| heading.start > text.len() - tail).count()
+        markup
+            .analyse(text)
+            .outline
+            .iter()
+            .filter(|heading| heading.start > text.len() - tail)
+            .count()
     };
     (could_open(&changed_lines(old)) || could_open(&changed_lines(new)))
         && in_tail(new) < in_tail(old)

@@ -53,7 +53,7 @@ impl Change {
         if text.len() > MAX_PAGE_BYTES {
             return Err(too_large());
         }
-        let file = PageFile::parse(&text, secrets);
+        let file = PageFile::parse(&text, page.map(Page::markup).unwrap_or_default(), secrets);
         Ok(Some(if self.is_draft.unwrap_or(page.is_some_and(|page| page.is_draft)) {
             file.into_draft(secrets)
         } else {

@@ -77,7 +77,8 @@ impl Door {
         let old_links = writer.tx.links_from(&[page.number.into()]).await?;
         let old_links: Vec<Link> = old_links.into_iter().map(link_of).collect();
         let password_hash = password_hash.unwrap_or_else(|| page.password_hash.clone());
-        let same_text = || (password_hash != page.password_hash).then(|| writer.parse(&old));
+        let same_text =
+            || (password_hash != page.password_hash).then(|| writer.parse(&old, page.markup()));
         let Some(file) = change.apply(&old, Some(&page), self)?.or_else(same_text) else {
             return Ok(Written {
                 broken_links: self.broken_links(&old_links, &page),
@@ -219,7 +220,7 @@ pub(crate) fn title_after(page: &Page, old_content: &str, file: &PageFile) -> St
         return page.title.clone();
     };
     let is_reworded = || {
-        let old = wikicell_markdown::analyse(old_content).outline;
+        let old = page.markup().analyse(old_content).outline;
         let old_first = old.first().filter(|heading| heading.text == page.title);
         old_first.zip(file.outline.first()).is_some_and(|(old, new)| old.level == new.level)
             && old.iter().all(|heading| heading.text != title)

@@ -4,7 +4,7 @@ use super::Writer;
 use crate::access::{Permission, Target};
 use crate::{Code, Door, Locator, Opened, Result, path};
 
-const LONGEST_REASON: usize = 500;
+pub(crate) const LONGEST_REASON: usize = 500;
 
 impl Door {
     pub(crate) fn require_right(&self, permission: Permission, target: Target) -> Result<()> {

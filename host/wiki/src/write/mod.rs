@@ -23,9 +23,10 @@ pub(crate) use change::too_large;
 pub use editing::Written;
 pub(crate) use editing::title_after;
 pub use editor::LEASE_SECONDS;
-pub(crate) use guards::checked_reason;
+pub(crate) use guards::{LONGEST_REASON, checked_reason};
 pub use moving::Moved;
 pub use page_file::PageFile;
+pub(crate) use page_file::shortened;
 pub(crate) use writer::{Cause, Revision, Writer};
 
 pub const MAX_PAGE_BYTES: usize = 2 << 20;

@@ -172,7 +172,7 @@ impl Writer<'_> {
         let changes: HashMap<Link, Link> =
             links.iter().filter_map(|(old, new)| Some((old.clone(), new.clone()?))).collect();
         let text = retarget(&revision.file.text(), &changes);
-        let file = self.parse(&text);
+        let file = self.parse(&text, revision.file.markup);
         let fields = (&file.fields, &revision.file.fields);
         if text.len() > MAX_PAGE_BYTES
             || (&fields.0.tags, fields.0.draft) != (&fields.1.tags, fields.1.draft)

@@ -4,7 +4,7 @@ use wikicell_markdown::{
     FrontMatter, Heading, Link, LinkKind, ending_of, join_front_matter, with_field,
 };
 
-use crate::{Secrets, path};
+use crate::{Markup, Secrets, path};
 
 pub(super) const LONGEST_TITLE: usize = 300;
 pub(super) const LONGEST_DESCRIPTION: usize = 2000;
@@ -13,6 +13,7 @@ pub struct PageFile {
     /// As written, and with the byte-order mark if there is one.
     pub(crate) front_matter: String,
     pub(crate) content: String,
+    pub(crate) markup: Markup,
     pub(crate) fields: FrontMatter,
     pub(crate) outline: Vec<Heading>,
     pub(crate) links: Vec<Link>,
@@ -22,7 +23,7 @@ pub struct PageFile {
 
 impl PageFile {
     /// The title and links come from the scrubbed content, because parsing can disguise a secret.
-    pub fn parse(text: &str, secrets: &Secrets) -> Self {
+    pub fn parse(text: &str, markup: Markup, secrets: &Secrets) -> Self {
         let (front_matter, content) = wikicell_markdown::split_front_matter(text);
         let mut fields = FrontMatter::read(text);
         let mut seen = std::collections::HashSet::new();
@@ -33,7 +34,7 @@ impl PageFile {
             .filter(|tag| seen.insert(tag.clone()))
             .collect();
         let scrubbed = secrets.scrub(content);
-        let analysis = wikicell_markdown::analyse(&scrubbed);
+        let analysis = markup.analyse(&scrubbed);
         let mut links = analysis.links;
         links.extend(wikicell_markdown::property_links(&fields.properties));
         // PostgreSQL's text cannot hold NUL, and an inline image is no link.
@@ -42,6 +43,7 @@ impl PageFile {
         Self {
             front_matter: front_matter.to_owned(),
             content: content.to_owned(),
+            markup,
             fields,
             outline: analysis.outline,
             links,
@@ -49,7 +51,7 @@ impl PageFile {
         }
     }
 
-    pub(crate) fn text(&self) -> String {
+    pub fn text(&self) -> String {
         [&*self.front_matter, &self.content].concat()
     }
 
@@ -64,7 +66,7 @@ impl PageFile {
             Some(front_matter) => join_front_matter(&front_matter, &self.content, ending),
             None => format!("---{ending}draft: true{ending}---{ending}{}", self.text()),
         };
-        Self::parse(&text, secrets)
+        Self::parse(&text, self.markup, secrets)
     }
 
     /// The same page with these tags too, or else as a draft.
@@ -80,9 +82,11 @@ impl PageFile {
         let (all, ending) =
             ([FrontMatter::read(&self.front_matter).tags, new].concat(), ending_of(&self.text()));
         match with_field(&self.front_matter, "tags", &all.into(), ending) {
-            Some(front_matter) => {
-                Self::parse(&join_front_matter(&front_matter, &self.content, ending), secrets)
-            }
+            Some(front_matter) => Self::parse(
+                &join_front_matter(&front_matter, &self.content, ending),
+                self.markup,
+                secrets,
+            ),
             None => self.into_draft(secrets),
         }
     }
@@ -121,7 +125,7 @@ impl PageFile {
 }
 
 /// Cuts between words where it can, so that half a secret is not left for scrubbing to miss.
-fn shortened(text: &str, most: usize) -> &str {
+pub(crate) fn shortened(text: &str, most: usize) -> &str {
     match text.char_indices().nth(most) {
         Some((end, _)) => text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words),
         None => text,

@@ -87,7 +87,7 @@ impl Door {
         let now = writer.open(&Locator::Id(page.id()), Permission::WritePages)?.page;
         let current = writer.revise(now.page.clone()).await?;
         let (old, secrets) = (current.file.text(), &self.site.shared.secrets);
-        let file = writer.parse(&next(&now, &old)?);
+        let file = writer.parse(&next(&now, &old)?, now.markup());
         let file = if now.is_draft() { file.into_draft(secrets) } else { file };
         if file.text() == old {
             return Ok(now);

@@ -13,8 +13,9 @@ use crate::ids::new_id;
 use crate::journal::audit_row;
 use crate::page::Page;
 use crate::read::link_name;
+use crate::remote::outbox_row;
 use crate::text::stored_file;
-use crate::{Door, Result, Seen, path, time};
+use crate::{Commit, Door, Markup, Result, Seen, path, time};
 
 /// A page's next state.
 pub(crate) struct Revision {
@@ -31,6 +32,8 @@ pub(crate) struct Revision {
     pub keeps_links: bool,
     /// What it comes of, if the door's actor only lets it go live.
     pub proposal: Option<Arc<ProposalRow>>,
+    /// The same, if it arrives from git.
+    pub commit: Option<Arc<Commit>>,
     pub created_at: i64,
     pub updated_at: i64,
 }
@@ -50,6 +53,7 @@ impl Revision {
             is_binned: false,
             keeps_links: false,
             proposal: None,
+            commit: None,
             created_at: at,
             updated_at: at,
         }
@@ -93,6 +97,10 @@ pub(crate) struct Cause<'a> {
 pub(crate) struct Writer<'d> {
     pub door: &'d Door,
     pub tx: Tx,
+    /// The name of the release that its versions are part of.
+    pub occasion: String,
+    /// What its rows in the outbox share.
+    pub batch: String,
     _turn: MutexGuard<'d, ()>,
 }
 
@@ -102,17 +110,18 @@ impl<'d> Writer<'d> {
         let turn = site.write_turn.lock().await;
         let tx = site.shared.store.write(site.id).await?;
         site.catch_up(tx.counters).await?;
-        Ok(Self { door, tx, _turn: turn })
+        Ok(Self { door, tx, occasion: String::new(), batch: new_id(), _turn: turn })
     }
 
-    pub fn parse(&self, text: &str) -> PageFile {
-        PageFile::parse(text, &self.door.site.shared.secrets)
+    pub fn parse(&self, text: &str, markup: Markup) -> PageFile {
+        PageFile::parse(text, markup, &self.door.site.shared.secrets)
     }
 
     /// A revision that changes nothing yet.
     pub async fn revise(&mut self, page: Arc<Page>) -> Result<Revision> {
         let text = stored_file(&mut self.tx, &page.version_id).await?;
-        Ok(Revision::of(page, self.parse(&text)))
+        let file = self.parse(&text, page.markup());
+        Ok(Revision::of(page, file))
     }
 
     /// Writes a revision as the door's actor, and gives the page that it makes.
@@ -129,8 +138,13 @@ impl<'d> Writer<'d> {
     ) -> Result<Vec<CurrentPage>> {
         let (mut pages, mut links, mut audit, mut events) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut outgoing = Vec::new();
         for revision in revisions {
             let current = self.rows(&revision, cause)?;
+            let paths = revision.previous.iter().map(|page| &*page.path).chain([&*revision.path]);
+            if cause.via != "import" && self.is_synced(paths) {
+                outgoing.push(outbox_row(&current));
+            }
             match &revision.previous {
                 None => self.tx.counters.page_count += 1,
                 Some(previous) if !revision.keeps_links => {
@@ -184,6 +198,7 @@ impl<'d> Writer<'d> {
         self.tx.put_pages(&pages).await?;
         self.tx.add_links(&links).await?;
         self.tx.add_events(events).await?;
+        self.send_later(outgoing).await?;
         self.tx.audit(&audit).await?;
         Ok(pages.into_iter().map(|(current, _)| current).collect())
     }
@@ -269,6 +284,10 @@ impl Revision {
                 reviewer,
                 ..version
             };
+        }
+        if let Some(commit) = &self.commit {
+            let scrub = |text| door.site.shared.secrets.scrub(text).into_owned();
+            (version.author, version.reason) = (scrub(&commit.author), scrub(&commit.message));
         }
         let page = PageRow {
             number,

@@ -1,0 +1,1 @@
+//! Malformed input never makes the server panic or hang.

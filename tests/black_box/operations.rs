@@ -1,0 +1,1 @@
+//! Metrics, request ids and the limits on connections.
