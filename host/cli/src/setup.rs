@@ -1,8 +1,9 @@
 //! The options that every command takes, and opening the wiki by them.
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use wikicell_sandbox::{Compiler, Sandbox};
 use wikicell_wiki::{
     Addresses, Admin, CLONES_FOLDER, Config, DATABASE_FILE, INDEX_FOLDER, Secrets, Wiki,
@@ -44,8 +45,7 @@ impl Setup {
     }
 
     pub async fn open(&self, addresses: Addresses) -> Result<Wiki> {
-        self.make_data_folder()
-            .with_context(|| format!("cannot make the data folder {:?}", self.data))?;
+        self.prepare_data_folder()?;
         let database_url = self.database_url().map(str::to_owned);
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
@@ -71,6 +71,24 @@ impl Setup {
         Ok(Sandbox::new(self.data.join(COMPILED_FOLDER), compiler)?)
     }
 
+    pub fn prepare_data_folder(&self) -> Result<()> {
+        self.make_data_folder()
+            .with_context(|| format!("cannot make the data folder {:?}", self.data))
+    }
+
+    /// A search index has one writer, so a data folder has one server.
+    pub fn lock_data_folder(&self) -> Result<File> {
+        let file = File::create(self.data.join("server.lock"))
+            .with_context(|| format!("cannot write in {:?}", self.data))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => bail!(
+                "another server is using the data folder {:?}; give this one its own with --data",
+                self.data
+            ),
+            locked => Ok(locked.map(|()| file)?),
+        }
+    }
+
     /// A folder that has other things in it is someone's own, so only our part of it is closed off.
     fn make_data_folder(&self) -> std::io::Result<()> {
         std::fs::create_dir_all(&self.data)?;
@@ -88,13 +106,13 @@ impl Setup {
             make_private(folder, 0o700)?;
         }
         let database = self.data.join(DATABASE_FILE);
-        if self.database_url().is_none() && std::fs::File::create_new(&database).is_ok() {
+        if self.database_url().is_none() && File::create_new(&database).is_ok() {
             make_private(&database, 0o600)?;
         }
         Ok(())
     }
 
-    fn database_url(&self) -> Option<&str> {
+    pub fn database_url(&self) -> Option<&str> {
         self.database_url.as_deref().filter(|url| !url.is_empty())
     }
 }

@@ -1,13 +1,13 @@
 //! What a server does by itself. No request relies on any of it for a right answer.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
 use std::time::Duration;
 
-use tokio::task::JoinSet;
+use tokio::task::{Id, JoinSet};
 use wikicell_sandbox::Sandbox;
-use wikicell_wiki::{Admin, Wiki};
+use wikicell_wiki::{Admin, SiteStatus, Wiki};
 
 const EVERY: Duration = Duration::from_secs(1);
 
@@ -30,11 +30,61 @@ impl Trouble {
     }
 }
 
+/// One kind of work, as a task for each site, so that a site which is slow or failing holds up no
+/// other.
+struct Jobs {
+    name: &'static str,
+    tasks: JoinSet<Result<(), String>>,
+    /// Their sites' hosts.
+    running: HashMap<Id, String>,
+    troubles: HashMap<String, Trouble>,
+}
+
+impl Jobs {
+    fn new(name: &'static str) -> Self {
+        Self { name, tasks: JoinSet::new(), running: HashMap::new(), troubles: HashMap::new() }
+    }
+
+    /// Does nothing while the site's last one is running.
+    fn start<T, E: Display>(
+        &mut self,
+        host: String,
+        job: impl Future<Output = Result<T, E>> + Send + 'static,
+    ) {
+        if self.running.values().all(|other| *other != host) {
+            let job = async { job.await.map(drop).map_err(|error| error.to_string()) };
+            self.running.insert(self.tasks.spawn(job).id(), host);
+        }
+    }
+
+    /// Notes how jobs end, until `next` does.
+    async fn until<T>(&mut self, next: impl Future<Output = T>) -> T {
+        let mut next = std::pin::pin!(next);
+        loop {
+            let (id, outcome) = tokio::select! {
+                biased;
+                Some(ended) = self.tasks.join_next_with_id() => {
+                    ended.unwrap_or_else(|error| (error.id(), Err(error.to_string())))
+                }
+                value = &mut next => return value,
+            };
+            let host = self.running.remove(&id).unwrap_or_default();
+            let job = format!("{} {host}", self.name);
+            self.troubles.entry(host).or_default().note(job.trim_end(), outcome);
+        }
+    }
+}
+
+/// Makes the surveys that the other loops wait for.
 pub async fn follow_database(wiki: &Wiki) {
-    let mut trouble = Trouble::default();
+    let (mut trouble, mut jobs) = (Trouble::default(), Jobs::new("keeping up the site"));
     loop {
-        tokio::time::sleep(EVERY).await;
-        trouble.note("following the database", wiki.index_all().await);
+        let survey =
+            trouble.note("following the database", wiki.survey().await).unwrap_or_default();
+        for site in survey.iter().filter(|site| site.needs_upkeep()) {
+            jobs.start(site.host().to_owned(), site.clone().keep_up());
+        }
+        jobs.until(tokio::time::sleep(EVERY)).await;
         release_memory();
     }
 }
@@ -76,85 +126,82 @@ pub async fn follow_folder(admin: &Admin, folder: Option<&Path>) {
 /// Compiles a plugin that another node installed before anyone has to wait for that, and lets go
 /// of those that are gone.
 pub async fn follow_plugins(wiki: &Wiki, sandbox: &Sandbox) {
-    let (mut trouble, mut known) = (Trouble::default(), Vec::new());
-    loop {
-        let prepare = async {
-            let mut wanted = Vec::new();
-            for host in wiki.hosts().await? {
-                let door = wiki.operator(Some(&host)).await?.door().await?;
-                for plugin in door.plugins() {
-                    if plugin.built_in.is_none()
-                        && !known.contains(&plugin.sha256)
-                        && let Err(error) = sandbox.prepare(plugin, &door).await
-                    {
-                        tracing::error!(
-                            plugin = plugin.name(),
-                            error = format!("{error:#}"),
-                            "a plugin cannot be loaded"
-                        );
+    let (mut surveys, mut trouble, mut known) = (wiki.surveys(), Trouble::default(), Vec::new());
+    // By site: the access counter at which its components were listed, and their hashes.
+    let mut listed = HashMap::<i64, (i64, Vec<String>)>::new();
+    while surveys.changed().await.is_ok() {
+        let (survey, mut outcome, before) =
+            (surveys.borrow_and_update().clone(), Ok(()), listed.len());
+        listed.retain(|id, _| survey.binary_search_by_key(id, SiteStatus::id).is_ok());
+        let mut has_changed = listed.len() != before;
+        for site in &*survey {
+            if listed.get(&site.id()).is_none_or(|(counter, _)| *counter != site.access_counter()) {
+                match prepare_plugins(site, sandbox, &known).await {
+                    Ok(hashes) => {
+                        listed.insert(site.id(), (site.access_counter(), hashes));
+                        has_changed = true;
                     }
-                    wanted.push(plugin.sha256.clone());
+                    Err(error) => outcome = Err(error),
                 }
             }
-            wikicell_wiki::Result::<_>::Ok(wanted)
-        };
-        if let Some(wanted) =
-            trouble.note("following the plugins", prepare.await).filter(|wanted| *wanted != known)
-        {
-            sandbox.retain(&wanted);
-            known = wanted;
         }
-        tokio::time::sleep(EVERY).await;
+        trouble.note("following the plugins", outcome);
+        if has_changed {
+            let wanted = BTreeSet::from_iter(listed.values().flat_map(|(_, hashes)| hashes));
+            if wanted.iter().copied().ne(&known) {
+                known = wanted.into_iter().cloned().collect();
+                sandbox.retain(&known);
+            }
+        }
     }
+}
+
+/// Gives the hashes of all the site's components.
+async fn prepare_plugins(
+    site: &SiteStatus,
+    sandbox: &Sandbox,
+    known: &[String],
+) -> wikicell_wiki::Result<Vec<String>> {
+    let (door, mut hashes) = (site.operator().door().await?, Vec::new());
+    for plugin in door.plugins() {
+        if plugin.built_in.is_none()
+            && !known.contains(&plugin.sha256)
+            && let Err(error) = sandbox.prepare(plugin, &door).await
+        {
+            tracing::error!(
+                plugin = plugin.name(),
+                error = format!("{error:#}"),
+                "a plugin cannot be loaded"
+            );
+        }
+        hashes.push(plugin.sha256.clone());
+    }
+    Ok(hashes)
 }
 
 pub async fn send_webhooks(wiki: &Wiki) {
-    let mut trouble = Trouble::default();
-    loop {
-        let send = async {
-            let mut were_any = false;
-            for host in wiki.hosts().await? {
-                were_any |= wikicell_web::send_webhooks(&wiki.operator(Some(&host)).await?).await?;
-            }
-            wikicell_wiki::Result::<_>::Ok(were_any)
-        };
-        if trouble.note("sending webhooks", send.await) != Some(true) {
-            tokio::time::sleep(EVERY).await;
+    let (mut surveys, mut jobs) = (wiki.surveys(), Jobs::new("sending webhooks"));
+    while jobs.until(surveys.changed()).await.is_ok() {
+        let survey = surveys.borrow_and_update().clone();
+        for admin in survey.iter().filter(|site| site.has_due_webhook()).map(SiteStatus::operator) {
+            jobs.start(admin.host().to_owned(), async move {
+                while wikicell_web::send_webhooks(&admin).await? {}
+                wikicell_wiki::Result::<_>::Ok(())
+            });
         }
     }
 }
 
-/// Each site's round is a task of its own, so that a remote which hangs holds up no other.
 pub async fn sync_remotes(wiki: &Wiki) {
-    let (mut trouble, mut rounds, mut running) =
-        (Trouble::default(), JoinSet::new(), HashMap::new());
-    let mut troubles = HashMap::<String, Trouble>::new();
+    let (mut trouble, mut jobs) = (Trouble::default(), Jobs::new("syncing with git"));
     loop {
-        for host in
+        jobs.until(wiki.round_wanted()).await;
+        for admin in
             trouble.note("looking for git remotes", wiki.due_for_round().await).unwrap_or_default()
         {
-            if running.values().all(|other| *other != host) {
-                let (wiki, site) = (wiki.clone(), host.clone());
-                let round = async move {
-                    wikicell_sync::git::sync(&wiki.operator(Some(&site)).await?, false, &|_, _| {})
-                        .await
-                };
-                running.insert(rounds.spawn(round).id(), host);
-            }
-        }
-        tokio::select! {
-        Some(ended) = rounds.join_next_with_id() => {
-        let (id, outcome) = match ended {
-        Ok((id, outcome)) => (id, outcome.map_err(|error| error.to_string())),
-        Err(error) => (error.id(), Err(error.to_string())),
-        };
-        let host = running.remove(&id).unwrap_or_default();
-        if troubles.entry(host.clone()).or_default().note(format!("syncing with git {host}").trim_end(), outcome).is_none() {
-        tokio::time::sleep(EVERY).await;
-        }
-        }
-        () = wiki.round_wanted() => {}
-        () = tokio::time::sleep(EVERY) => {}
+            jobs.start(admin.host().to_owned(), async move {
+                wikicell_sync::git::sync(&admin, false, &|_, _| {}).await
+            });
         }
     }
 }

@@ -7,7 +7,9 @@ CREATE TABLE instance (
     -- Signs OAuth access tokens, and derives refresh tokens.
     signing_key TEXT NOT NULL,
     -- Of the first site, when a server last started.
-    origin TEXT
+    origin TEXT,
+    -- No id is given twice, since a node may still hold what it knew of a removed site.
+    last_site_id BIGINT NOT NULL
 );
 
 CREATE TABLE sites (
@@ -18,7 +20,8 @@ CREATE TABLE sites (
     content_counter BIGINT NOT NULL,
     -- Rises with every change of people, tokens, rules, settings and plugins.
     access_counter BIGINT NOT NULL,
-    page_count BIGINT NOT NULL
+    page_count BIGINT NOT NULL,
+    has_had_tokens BIGINT NOT NULL
 );
 
 CREATE TABLE settings (
@@ -408,6 +411,8 @@ CREATE TABLE releases (
     created_at BIGINT NOT NULL
 );
 
+CREATE INDEX releases_by_due_time ON releases (publish_at) WHERE standing = 'scheduled';
+
 -- A change that is not live: a suggestion, or an item of a release.
 CREATE TABLE proposals (
     site_id BIGINT NOT NULL REFERENCES sites (id),
@@ -526,6 +531,8 @@ CREATE TABLE changes (
     position BIGINT NOT NULL,
     page_number BIGINT,
     asset_path TEXT,
+    -- Also tells this change from the one that a copy of the database gave the same position.
+    at BIGINT NOT NULL,
     PRIMARY KEY (site_id, position)
 );
 

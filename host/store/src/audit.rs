@@ -18,15 +18,17 @@ impl Db {
                    ORDER BY at DESC LIMIT $5";
         self.all(sql, values![since, actor, action, limit]).await
     }
-
-    pub async fn has_audited(&mut self, action: &str) -> Result<bool> {
-        let sql = "SELECT at FROM audit WHERE site_id = $1 AND action = $2 LIMIT 1";
-        Ok(self.first::<(i64,)>(sql, values![action]).await?.is_some())
-    }
 }
 
 impl Tx {
     pub async fn audit(&mut self, rows: &[AuditRow]) -> Result<()> {
         self.insert("audit", rows).await
+    }
+
+    /// The oldest ten thousand or so, so that no write waits long. Says whether there were any.
+    pub async fn remove_audit_rows(&mut self, before: i64) -> Result<bool> {
+        let sql = "DELETE FROM audit WHERE site_id = $1 AND at < $2 AND at <= COALESCE( \
+                   (SELECT at FROM audit WHERE site_id = $1 ORDER BY at LIMIT 1 OFFSET 10000), $2)";
+        self.run(sql, values![before]).await
     }
 }

@@ -1,5 +1,7 @@
 //! The change log, which every cache and search index follows.
 
+use std::time::UNIX_EPOCH;
+
 use crate::insert::row;
 use crate::transaction::values;
 use crate::{Db, Result, Tx};
@@ -8,6 +10,7 @@ row!(ChangeRow {
     position: i64,
     page_number: Option<i64>,
     asset_path: Option<String>,
+    at: i64,
 });
 
 /// The changes after one position, up to and including another.
@@ -24,6 +27,11 @@ impl Db {
         let changes = self.all(sql, values![span.after, span.until]).await?;
         Ok((changes.len() as i64 == span.until - span.after).then_some(changes))
     }
+
+    pub async fn time_of_change(&mut self, position: i64) -> Result<Option<i64>> {
+        let sql = "SELECT at FROM changes WHERE site_id = $1 AND position = $2";
+        Ok(self.first::<(i64,)>(sql, values![position]).await?.map(|(at,)| at))
+    }
 }
 
 impl Tx {
@@ -31,15 +39,26 @@ impl Tx {
         &mut self,
         subjects: impl IntoIterator<Item = (Option<i64>, Option<String>)>,
     ) -> Result<()> {
+        let at = UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as i64);
         let rows: Vec<_> = (self.counters.content + 1..)
             .zip(subjects)
             .map(|(position, (page_number, asset_path))| ChangeRow {
                 position,
                 page_number,
                 asset_path,
+                at,
             })
             .collect();
         self.counters.content += rows.len() as i64;
         self.insert("changes", &rows).await
+    }
+
+    /// The last one stays, to vouch for the indexes that have reached it.
+    pub async fn remove_changes(&mut self, before: i64) -> Result<bool> {
+        let (sql, last) = (
+            "DELETE FROM changes WHERE site_id = $1 AND at < $2 AND position < $3",
+            self.counters.content,
+        );
+        self.run(sql, values![before, last]).await
     }
 }

@@ -1,20 +1,29 @@
 //! Connection set-up and locking: all that differs between the two databases.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
 use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction};
 use url::Url;
 
+use crate::turns::{Limits, Turns};
 use crate::{Error, Result, migrations};
 
 /// How long a request waits for a connection before it is told that the database is down.
-const CONNECTION_WAIT: Duration = Duration::from_secs(3);
+pub(crate) const CONNECTION_WAIT: Duration = Duration::from_secs(3);
 
 /// `synchronous = FULL` is what makes an acknowledged write survive a power cut.
 const SQLITE_SET_UP: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; \
     PRAGMA synchronous = FULL; PRAGMA cache_size = -1000; PRAGMA journal_size_limit = 16777216";
+
+/// Or a node that is cut off in the middle of a write would keep its site locked for hours.
+const POSTGRES_SET_UP: &str = "SET idle_in_transaction_session_timeout = '60s'";
+
+/// The writers and one site's readers leave connections for the other sites.
+const SQLITE_LIMITS: Limits = Limits { connections: 8, writers: 1, readers_of_a_site: 5 };
+const POSTGRES_LIMITS: Limits = Limits { connections: 16, writers: 4, readers_of_a_site: 10 };
 
 /// Any number does, as long as every node uses the same.
 const POSTGRES_INSTANCE_LOCK: &str = "SELECT pg_advisory_xact_lock(7769756)::text";
@@ -33,11 +42,15 @@ impl Location {
     }
 
     /// Names the database without its credentials.
-    fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         match self {
             Self::Sqlite(file) => file.display().to_string(),
             Self::Postgres(url) => url[url::Position::BeforeHost..url::Position::AfterPath].into(),
         }
+    }
+
+    pub(crate) fn cannot_open(&self, cause: impl ToString) -> Error {
+        Error::Open { place: self.describe(), cause: cause.to_string() }
     }
 
     fn url(&self) -> Result<String, sqlx::Error> {
@@ -55,18 +68,25 @@ impl Location {
 pub struct Store {
     pub(crate) pool: AnyPool,
     pub(crate) is_sqlite: bool,
+    pub(crate) turns: Arc<Turns>,
 }
 
 impl Store {
     /// Connects, and brings the schema up to date.
     pub async fn open(location: &Location) -> Result<Self> {
-        let failed = |cause: String| Error::Open { place: location.describe(), cause };
-        let store = tokio::time::timeout(CONNECTION_WAIT * 3, Self::connect(location))
-            .await
-            .map_err(|_| failed("it did not answer in time".to_owned()))?
-            .map_err(|error| failed(error.to_string()))?;
-        migrations::run(&store).await?;
+        let store = Self::open_as_it_is(location).await?;
+        if let Err(error) = migrations::run(&store).await {
+            store.close().await;
+            return Err(error);
+        }
         Ok(store)
+    }
+
+    pub(crate) async fn open_as_it_is(location: &Location) -> Result<Self> {
+        tokio::time::timeout(CONNECTION_WAIT * 3, Self::connect(location))
+            .await
+            .map_err(|_| location.cannot_open("it did not answer in time"))?
+            .map_err(|error| location.cannot_open(error))
     }
 
     async fn connect(location: &Location) -> Result<Self, sqlx::Error> {
@@ -78,8 +98,12 @@ impl Store {
             sqlx::raw_sql("PRAGMA schema_version").execute(&mut first).await?;
         }
         first.close().await?;
+        let (limits, set_up) = match is_sqlite {
+            true => (SQLITE_LIMITS, SQLITE_SET_UP),
+            false => (POSTGRES_LIMITS, POSTGRES_SET_UP),
+        };
         let pool = AnyPoolOptions::new()
-            .max_connections(if is_sqlite { 6 } else { 12 })
+            .max_connections(limits.connections)
             .acquire_timeout(CONNECTION_WAIT)
             .test_before_acquire(false)
             // Only a connection that has been resting is worth a ping: its server may be gone.
@@ -88,19 +112,15 @@ impl Store {
                     if !is_sqlite && resting.idle_for > Duration::from_millis(500) {
                         connection.ping().await?;
                     }
-                    Ok(true)
+                    // On a full disk SQLite rolls back by itself, and sqlx never learns of it.
+                    Ok(!connection.is_in_transaction())
                 })
             })
             .after_connect(move |connection, _| {
-                Box::pin(async move {
-                    if is_sqlite {
-                        sqlx::raw_sql(SQLITE_SET_UP).execute(connection).await?;
-                    }
-                    Ok(())
-                })
+                Box::pin(async move { sqlx::raw_sql(set_up).execute(connection).await.map(drop) })
             })
             .connect_lazy(&url)?;
-        Ok(Self { pool, is_sqlite })
+        Ok(Self { pool, is_sqlite, turns: Turns::new(limits).into() })
     }
 
     pub async fn close(&self) {
@@ -119,5 +139,14 @@ impl Store {
             sqlx::query(POSTGRES_INSTANCE_LOCK).execute(&mut *transaction).await?;
         }
         Ok(transaction)
+    }
+
+    /// Whether the database has any table, ours or another program's.
+    pub(crate) async fn has_tables(&self, connection: &mut AnyConnection) -> Result<bool> {
+        let sql = match self.is_sqlite {
+            true => "SELECT COUNT(*) FROM sqlite_master",
+            false => "SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema()",
+        };
+        Ok(sqlx::query_scalar::<_, i64>(sql).fetch_one(connection).await? > 0)
     }
 }

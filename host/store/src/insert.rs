@@ -7,7 +7,7 @@ use crate::transaction::Bound;
 use crate::{Result, Tx};
 
 /// SQLite finds a numbered parameter by a linear search, so larger statements get slower.
-const PARAMETERS_PER_STATEMENT: usize = 160;
+pub(crate) const PARAMETERS_PER_STATEMENT: usize = 160;
 
 pub(crate) trait Row: Sync {
     const COLUMNS: &[&str];

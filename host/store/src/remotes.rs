@@ -2,7 +2,7 @@
 
 use crate::insert::row;
 use crate::transaction::values;
-use crate::{Db, Result, Store, Tx};
+use crate::{Db, Result, Tx};
 
 row!(#[derive(Default)] RemoteRow {
     id: String,
@@ -45,15 +45,6 @@ row!(#[derive(Default)] OutboxRow {
     is_pushed: i64,
     rebased: Option<Vec<u8>>,
 });
-
-impl Store {
-    /// The hosts of the sites whose remote is due for a round.
-    pub async fn due_remotes(&self, now: i64) -> Result<Vec<String>> {
-        let sql = "SELECT s.host FROM remotes r JOIN sites s ON s.id = r.site_id \
-                   WHERE r.due_at <= $1 AND r.claimed_until <= $1";
-        Ok(sqlx::query_scalar(sql).bind(now).fetch_all(&self.pool).await?)
-    }
-}
 
 impl Db {
     pub async fn remote(&mut self) -> Result<Option<RemoteRow>> {

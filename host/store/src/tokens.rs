@@ -21,6 +21,11 @@ impl Db {
         self.all("SELECT * FROM tokens WHERE site_id = $1 ORDER BY created_at", values![]).await
     }
 
+    pub async fn has_had_tokens(&mut self) -> Result<bool> {
+        let sql = "SELECT has_had_tokens FROM sites WHERE id = $1";
+        Ok(self.first::<(i64,)>(sql, values![]).await? == Some((1,)))
+    }
+
     pub async fn token_by_hash(&mut self, hash: &str) -> Result<Option<TokenRow>> {
         self.first("SELECT * FROM tokens WHERE site_id = $1 AND secret_hash = $2", values![hash])
             .await
@@ -29,17 +34,17 @@ impl Db {
     pub async fn token(&mut self, id: &str) -> Result<Option<TokenRow>> {
         self.first("SELECT * FROM tokens WHERE site_id = $1 AND id = $2", values![id]).await
     }
-
-    /// Needs no transaction: nothing cached depends on it.
-    pub async fn touch_token(&mut self, id: &str, now: i64) -> Result<bool> {
-        let sql = "UPDATE tokens SET last_used_at = $3 WHERE site_id = $1 AND id = $2";
-        self.run(sql, values![id, now]).await
-    }
 }
 
 impl Tx {
     pub async fn add_token(&mut self, token: TokenRow) -> Result<()> {
+        self.run("UPDATE sites SET has_had_tokens = 1 WHERE id = $1", values![]).await?;
         self.insert("tokens", &[token]).await
+    }
+
+    pub async fn touch_token(&mut self, id: &str, now: i64) -> Result<bool> {
+        let sql = "UPDATE tokens SET last_used_at = $3 WHERE site_id = $1 AND id = $2";
+        self.run(sql, values![id, now]).await
     }
 
     pub async fn remove_token(&mut self, id: &str) -> Result<bool> {

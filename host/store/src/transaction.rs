@@ -6,7 +6,8 @@ use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, FromRow, SqlSafeStr, Transaction};
 
-use crate::{Counters, Result, Store};
+use crate::turns::Turn;
+use crate::{Counters, Error, Result, Store};
 
 /// The values of `$2` and onwards.
 macro_rules! values {
@@ -25,6 +26,7 @@ pub(crate) type Bound = Result<(), sqlx::error::BoxDynError>;
 pub struct Db {
     site: i64,
     connection: Connection,
+    _turn: Option<Turn>,
 }
 
 enum Connection {
@@ -41,11 +43,17 @@ pub struct Tx {
 
 impl Store {
     pub async fn read(&self, site: i64) -> Result<Db> {
-        Ok(Db { site, connection: Connection::Pooled(self.pool.acquire().await?) })
+        let turn = self.turns.to_read(site).await?;
+        Ok(Db {
+            site,
+            connection: Connection::Pooled(self.pool.acquire().await?),
+            _turn: Some(turn),
+        })
     }
 
     pub async fn write(&self, site: i64) -> Result<Tx> {
-        Tx::lock(self.begin().await?, site).await
+        let turn = self.turns.to_write(site).await?;
+        Tx::lock(self.begin().await?, site, Some(turn)).await
     }
 }
 
@@ -96,11 +104,15 @@ impl Db {
 
 impl Tx {
     /// Sequences commit out of order, so writers take turns on the site's row instead.
-    pub(crate) async fn lock(transaction: Transaction<'static, Any>, site: i64) -> Result<Self> {
-        let mut db = Db { site, connection: Connection::Writing(transaction) };
+    pub(crate) async fn lock(
+        transaction: Transaction<'static, Any>,
+        site: i64,
+        turn: Option<Turn>,
+    ) -> Result<Self> {
+        let mut db = Db { site, connection: Connection::Writing(transaction), _turn: turn };
         let sql = "UPDATE sites SET page_count = page_count WHERE id = $1 \
             RETURNING content_counter, access_counter, page_count";
-        let counters = db.all(sql, values![]).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let counters = db.all(sql, values![]).await?.pop().ok_or(Error::NoSite)?;
         Ok(Self { db, counters })
     }
 

@@ -68,8 +68,17 @@ impl Addresses {
     }
 }
 
+/// The origin of the site `host`, given the first site's if a server has ever run.
+pub(crate) fn site_origin(first: Option<&str>, host: &str) -> String {
+    let first = first.unwrap_or("http://127.0.0.1:8080");
+    match Url::parse(first) {
+        Ok(url) if !host.is_empty() => public_origin(&url, host),
+        _ => first.to_owned(),
+    }
+}
+
 /// Further sites are behind the same proxy as the first, so they share its scheme and port.
-pub(crate) fn public_origin(public: &Url, name: &str) -> String {
+fn public_origin(public: &Url, name: &str) -> String {
     let port = public.port().map(|port| format!(":{port}")).unwrap_or_default();
     format!("{}://{name}{port}", public.scheme())
 }

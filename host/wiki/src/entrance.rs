@@ -145,8 +145,11 @@ impl Entrance {
         if token.last_used_at.fetch_update(Ordering::Relaxed, Ordering::Relaxed, is_due).is_ok() {
             let (site, id) = (self.site.clone(), token.id.clone());
             tokio::spawn(async move {
-                let touch =
-                    async { Result::<_>::Ok(site.db().await?.touch_token(&id, now).await?) };
+                let touch = async {
+                    let mut tx = site.write().await?;
+                    tx.touch_token(&id, now).await?;
+                    Result::<_>::Ok(tx.commit().await?)
+                };
                 touch.await.inspect_err(
                     |error| tracing::warn!(%error, "a token's last use was not recorded"),
                 )

@@ -1,4 +1,5 @@
 use serde_json::{Map, Value};
+use wikicell_store::Error as Fault;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -8,7 +9,7 @@ pub enum Error {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]
-    Store(#[from] wikicell_store::Error),
+    Store(#[from] Fault),
     #[error(transparent)]
     Search(#[from] wikicell_search::Error),
     #[error("the database holds a damaged value: {0}")]
@@ -20,7 +21,13 @@ impl Error {
     pub fn for_caller(&self) -> &str {
         match self {
             Self::Refused(refusal) => &refusal.message,
-            Self::Store(_) => "The wiki's database is not answering. Try again shortly.",
+            Self::Store(error) => match error {
+                Fault::DiskFull => "The wiki's disk is full. Tell an administrator.",
+                Fault::Disk(_) => "The wiki's disk is full or failing. Tell an administrator.",
+                Fault::Busy => "The wiki's database is held up by a long write. Try again shortly.",
+                Fault::NoSite => "This site has been removed.",
+                _ => "The wiki's database is not answering. Try again shortly.",
+            },
             Self::Search(_) => "The wiki's search index failed. Try again shortly.",
             Self::Damaged(_) => "The wiki's database holds a damaged value. Tell an administrator.",
         }

@@ -12,7 +12,7 @@ use wikicell_store::Span;
 use crate::page::Page;
 use crate::site::Site;
 use crate::text::utf8;
-use crate::{INDEX_FOLDER, Result, Secrets};
+use crate::{Result, Secrets};
 
 const PAGES_PER_QUERY: usize = 64;
 
@@ -59,14 +59,15 @@ async fn open(site: &Site) -> Result<Index> {
     let instance = site.shared.store.instance_id().await?;
     // The index holds scrubbed text, so other secrets make it another index.
     let identity = format!("{instance}:{}", site.shared.secrets.fingerprint(&instance));
-    let folder = site.shared.data_folder.join(INDEX_FOLDER).join(site.id.to_string());
-    let newest = site.check().await?.0.content;
+    let folder = site.index_folder();
+    let newest = site.marked_position().await?;
     finished(tokio::task::spawn_blocking(move || Ok(Index::open(&folder, &identity, newest)?)))
         .await
 }
 
 async fn update(site: Arc<Site>, from: i64) -> Result<()> {
     let span = Span { after: from, until: site.catalog.read().position };
+    site.mark_index(span.until).await?;
     let changes = if from == 0 { None } else { site.db().await?.changes(span).await? };
     let changed: Option<BTreeSet<u32>> = changes.map(|changes| {
         changes.iter().filter_map(|change| Some(change.page_number? as u32)).collect()

@@ -65,6 +65,13 @@ impl Journal {
         );
     }
 
+    pub fn has_anything_to_write(&self, now: i64) -> bool {
+        let Waiting { rows, folds, activity } = &*self.0.lock();
+        !rows.is_empty()
+            || !activity.calls.is_empty()
+            || folds.values().any(|(first, _)| now - first.at > FOLD_MILLISECONDS)
+    }
+
     fn take(&self, is_last: bool) -> Vec<AuditRow> {
         let (Waiting { rows, folds, .. }, at) = (&mut *self.0.lock(), time::now());
         let over = folds.extract_if(|_, (first, _)| is_last || at - first.at > FOLD_MILLISECONDS);
@@ -86,7 +93,6 @@ impl Site {
             return Ok(());
         }
         let write = async {
-            let _turn = self.write_turn.lock().await;
             let mut tx = self.shared.store.write(self.id).await?;
             tx.audit(&rows).await?;
             for row in calls.values() {

@@ -6,6 +6,7 @@
 mod access;
 mod address;
 mod admin;
+mod backup;
 mod buckets;
 mod catalog;
 mod door;
@@ -14,6 +15,7 @@ mod error;
 mod folders;
 pub mod icons;
 mod ids;
+mod index_mark;
 mod indexer;
 mod journal;
 pub mod oauth;
@@ -32,15 +34,17 @@ pub mod sso;
 mod text;
 mod tickets;
 pub mod time;
+mod upkeep;
 mod wiki;
 mod write;
 
 pub use access::{AREAS, Matcher, Permission, Rule, Scope, Scopes, SitePermission};
 pub use address::Addresses;
 pub use admin::{
-    Account, Admin, AuditEntry, Group, GroupRule, LogLine, NewToken, Review, Right, Token,
-    ToolReview, ToolUse, Verdict,
+    Account, Admin, AuditEntry, Group, GroupRule, LogLine, NewToken, Review, Right, SiteEntry,
+    Token, ToolReview, ToolUse, Verdict,
 };
+pub use backup::{back_up, restore};
 pub use buckets::Buckets;
 pub use door::Door;
 pub use entrance::{Entrance, Rejection};
@@ -57,6 +61,7 @@ pub use secrets::Secrets;
 pub use sessions::SESSION_SECONDS;
 pub use settings::Settings;
 pub use text::{Format, Section, Text};
+pub use upkeep::{SiteStatus, Survey};
 pub use wiki::{CLONES_FOLDER, Config, DATABASE_FILE, INDEX_FOLDER, Wiki};
 pub use wikicell_markdown::{
     Clash, DiffLine, Heading, LinkKind, Markup, convert_html_page, escape, is_html_page, merge,

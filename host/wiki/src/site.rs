@@ -1,22 +1,20 @@
 //! One site's caches, and the read that vouches for them on every request.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::RwLock;
 use tokio::sync::Mutex;
 use wikicell_store::{Counters, Db, SiteRow, Tx};
 
+use crate::Result;
 use crate::access::AccessState;
 use crate::catalog::{self, Catalog};
 use crate::indexer::Indexer;
 use crate::journal::Journal;
 use crate::page::Page;
+use crate::upkeep::Progress;
 use crate::wiki::Shared;
-use crate::{Result, time};
-
-const KEEP_EVENTS: i64 = 60 * time::DAY;
-const TIDY_EVERY: i64 = 10 * time::MINUTE;
 
 pub(crate) struct Site {
     pub id: i64,
@@ -25,9 +23,9 @@ pub(crate) struct Site {
     pub catalog: RwLock<Catalog>,
     pub indexer: Indexer,
     pub journal: Journal,
-    /// Writers of this process queue here, so that they do not each hold a connection.
+    /// Writers of pages queue here, and keep it until the catalog has their change.
     pub write_turn: Mutex<()>,
-    tidied_at: AtomicI64,
+    pub progress: RwLock<Progress>,
     checks_begun: AtomicU64,
     last_check: Mutex<Option<Check>>,
     catalog_turn: Mutex<()>,
@@ -49,7 +47,7 @@ impl Site {
             indexer: Indexer::default(),
             journal: Journal::default(),
             write_turn: Mutex::default(),
-            tidied_at: AtomicI64::new(0),
+            progress: RwLock::default(),
             checks_begun: AtomicU64::new(0),
             last_check: Mutex::default(),
             catalog_turn: Mutex::default(),
@@ -106,30 +104,5 @@ impl Site {
     /// A transaction that changes no page.
     pub async fn write(&self) -> Result<Tx> {
         Ok(self.shared.store.write(self.id).await?)
-    }
-
-    /// Drops what has expired, now and then. Nothing relies on this for being refused.
-    async fn tidy(&self) -> Result<()> {
-        let now = time::now();
-        if now - self.tidied_at.load(Ordering::Relaxed) < TIDY_EVERY {
-            return Ok(());
-        }
-        let mut tx = self.write().await?;
-        tx.remove_unused_clients(now, now - time::DAY).await?;
-        tx.remove_expired(now).await?;
-        tx.remove_events(now - KEEP_EVENTS).await?;
-        tx.commit().await?;
-        self.tidied_at.store(now, Ordering::Relaxed);
-        Ok(())
-    }
-
-    /// Indexes what has changed, so that a search seldom has to wait for that.
-    pub async fn follow(self: Arc<Self>) -> Result<()> {
-        self.catch_up(self.check().await?.0).await?;
-        Indexer::current(&self).await?;
-        self.write_journal(false).await?;
-        self.tidy().await?;
-        crate::review::publish_due(&self).await?;
-        Indexer::rest(self).await
     }
 }

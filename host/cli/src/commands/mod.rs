@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod audit;
+mod backup;
 mod bin;
 mod completions;
 mod config;
@@ -72,6 +73,12 @@ pub enum Command {
     /// The sites of this instance
     #[command(subcommand)]
     Site(site::Site),
+    /// Write every site to one file, also beside a running server
+    Backup(backup::Backup),
+    /// Fill an empty database from a backup
+    Restore(backup::Restore),
+    /// Replace the key that signs OAuth tokens; connected apps refresh by themselves
+    RotateKeys,
     /// Print the script that completes these commands in a shell
     Completions(completions::Completions),
     #[command(flatten)]
@@ -82,6 +89,8 @@ impl Command {
     pub async fn run(self, setup: &Setup) -> Result<()> {
         match self {
             Self::Serve(serve) => return serve.run(setup).await,
+            Self::Backup(command) => return command.run(setup).await,
+            Self::Restore(command) => return command.run(setup).await,
             Self::Completions(command) => return command.run(),
             Self::Client(command) => {
                 return tokio::task::block_in_place(|| command.run(setup.output()));
@@ -94,7 +103,11 @@ impl Command {
         let (wiki, output) = (setup.open(Addresses::default()).await?, setup.output());
         let admin = &setup.operator(&wiki).await?;
         let result = match self {
-            Self::Serve(_) | Self::Completions(_) | Self::Client(_) => {
+            Self::Serve(_)
+            | Self::Backup(_)
+            | Self::Restore(_)
+            | Self::Completions(_)
+            | Self::Client(_) => {
                 unreachable!("they have returned")
             }
             Self::Import(command) => command.run(admin, output).await,
@@ -110,7 +123,11 @@ impl Command {
             Self::Token(command) => command.run(admin, output).await,
             Self::Config(command) => command.run(admin, output).await,
             Self::Plugin(command) => command.run(admin, setup).await,
-            Self::Site(command) => command.run(&wiki, output).await,
+            Self::Site(command) => command.run(admin, output).await,
+            Self::RotateKeys => {
+                admin.rotate_signing_key().await?;
+                output.done("The signing key is new. Earlier access tokens no longer work.")
+            }
         };
         wiki.close().await;
         result

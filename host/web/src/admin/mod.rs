@@ -6,6 +6,7 @@ mod mcp;
 mod people;
 mod plugins;
 mod settings;
+mod sites;
 mod sync;
 mod webhooks;
 
@@ -37,6 +38,7 @@ const SECTIONS: [(&str, &str, &str); 9] = [
 #[template(path = "admin/menu.html")]
 struct Menu<'a> {
     current: &'a str,
+    manages_system: bool,
 }
 
 pub(crate) fn routes() -> Router {
@@ -64,6 +66,7 @@ pub(crate) fn routes() -> Router {
                 .layer(DefaultBodyLimit::max(crate::pages::LARGEST_FORM)),
         )
         .route("/_admin/webhooks", get(webhooks::show).post(webhooks::act))
+        .route("/_admin/sites", get(sites::list).post(sites::act))
         .route("/_admin/audit", get(audit::show))
 }
 
@@ -75,7 +78,11 @@ impl Visitor {
 
     fn admin_screen(&self, title: &str, body: &impl Template) -> Result {
         self.screen_beside(
-            &Menu { current: self.uri.path().split('/').nth(2).unwrap_or_default() }.render()?,
+            &Menu {
+                current: self.uri.path().split('/').nth(2).unwrap_or_default(),
+                manages_system: self.admin()?.has(Right::System),
+            }
+            .render()?,
             title,
             body,
         )

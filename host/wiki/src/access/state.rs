@@ -25,6 +25,8 @@ pub(crate) struct GroupState {
 pub(crate) struct AccessState {
     pub counter: i64,
     pub settings: Settings,
+    /// The instance's. It has a token's form, so it is scrubbed like one.
+    pub signing_key: String,
     pub plugins: Vec<Plugin>,
     pub groups: HashMap<String, GroupState>,
     /// By id, each with the names of its groups.
@@ -68,6 +70,7 @@ impl AccessState {
         Ok(Self {
             counter,
             settings: Settings::from_rows(db.settings().await?)?,
+            signing_key: db.signing_key().await?,
             plugins: plugins(db, built_in).await?,
             groups,
             accounts,

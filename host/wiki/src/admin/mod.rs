@@ -12,6 +12,7 @@ mod plugins;
 mod review;
 mod rights;
 mod rules;
+mod sites;
 mod tokens;
 
 use std::sync::Arc;
@@ -26,6 +27,8 @@ pub use review::{Review, ToolReview};
 pub use rights::{Right, Verdict};
 pub use rules::GroupRule;
 use serde_json::Value;
+pub use sites::SiteEntry;
+pub(crate) use sites::no_such_site;
 pub use tokens::{NewToken, Token};
 use wikicell_store::Tx;
 
@@ -65,14 +68,8 @@ impl Admin {
 
     /// What the site's URLs started with when a server last ran.
     pub async fn origin(&self) -> Result<String> {
-        let first =
-            self.site.shared.store.origin().await?.unwrap_or("http://127.0.0.1:8080".to_owned());
-        Ok(match url::Url::parse(&first) {
-            Ok(url) if !self.site.host.is_empty() => {
-                crate::address::public_origin(&url, &self.site.host)
-            }
-            _ => first,
-        })
+        let first = self.site.shared.store.origin().await?;
+        Ok(crate::address::site_origin(first.as_deref(), &self.site.host))
     }
 
     pub(crate) async fn state(&self) -> Result<Arc<AccessState>> {

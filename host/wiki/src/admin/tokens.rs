@@ -70,8 +70,7 @@ impl Admin {
 
     /// Whether the site has ever had a token, revoked ones included.
     pub async fn has_had_tokens(&self) -> Result<bool> {
-        Ok(!self.tokens().await?.is_empty()
-            || self.site.db().await?.has_audited("token.create").await?)
+        Ok(self.site.db().await?.has_had_tokens().await?)
     }
 
     /// Gives the token and its secret. Only the operator makes one for someone else.

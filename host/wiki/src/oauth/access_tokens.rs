@@ -35,7 +35,7 @@ impl Entrance {
             jti: new_id(),
         };
         let header = Header { typ: Some("at+jwt".to_owned()), ..Header::new(Algorithm::HS256) };
-        let signed = EncodingKey::from_secret(self.site.shared.signing_key.as_bytes())
+        let signed = EncodingKey::from_secret(self.access.signing_key.as_bytes())
             .and_then(|key| jsonwebtoken::encode(&header, &claims, &key));
         signed.map_err(|error| Error::Damaged(error.to_string()))
     }
@@ -44,7 +44,7 @@ impl Entrance {
     pub(crate) async fn grant_of(&self, access_token: &str) -> Result<Option<TokenRow>> {
         let mut validation = Validation::new(Algorithm::HS256);
         validation.set_audience(&[self.resource()]);
-        let key = DecodingKey::from_secret(self.site.shared.signing_key.as_bytes());
+        let key = DecodingKey::from_secret(self.access.signing_key.as_bytes());
         let Ok(token) =
             key.and_then(|key| jsonwebtoken::decode::<Claims>(access_token, &key, &validation))
         else {

@@ -94,21 +94,24 @@ impl Entrance {
             return Code::Forbidden.refuse("The refresh token is unknown, expired or revoked.");
         };
         // It is derived, so that it can be given again without being stored.
-        let successor = derived_token(&self.site.shared.signing_key, secret);
-        match row.used_at {
-            Some(used_at) if now - used_at > GRACE => {
-                end_grant(tx, &grant, "A refresh token was used again").await?;
-                return Code::Forbidden.refuse(
-                    "The refresh token was used before, so the grant is revoked. Connect again.",
-                );
-            }
-            Some(_) => {}
-            None => {
-                tx.put_refresh_token(RefreshRow { secret_hash: hashed(&successor), ..row.clone() })
-                    .await?;
-                tx.put_refresh_token(RefreshRow { used_at: Some(now), ..row }).await?;
-                tx.commit().await?;
-            }
+        let successor = derived_token(&self.access.signing_key, secret);
+        if row.used_at.is_some_and(|used_at| now - used_at > GRACE) {
+            end_grant(tx, &grant, "A refresh token was used again").await?;
+            return Code::Forbidden.refuse(
+                "The refresh token was used before, so the grant is revoked. Connect again.",
+            );
+        }
+        // It is new on the first use, and again if the key has been rotated since.
+        let secret_hash = hashed(&successor);
+        if tx.refresh_token(&secret_hash).await?.is_none() {
+            tx.put_refresh_token(RefreshRow {
+                secret_hash,
+                token_id: grant.id.clone(),
+                used_at: None,
+            })
+            .await?;
+            tx.put_refresh_token(RefreshRow { used_at: row.used_at.or(Some(now)), ..row }).await?;
+            tx.commit().await?;
         }
         self.issue(&grant, successor)
     }

@@ -30,7 +30,7 @@ impl Door {
     /// `None` removes the key.
     pub async fn set_state(&self, key: &str, value: Option<String>) -> Result<()> {
         let (plugin, token) = self.state_owner(key)?;
-        let _turn = self.site.write_turn.lock().await;
+
         let mut tx = self.site.write().await?;
         match value {
             None => _ = tx.remove_state(plugin, token, key).await?,

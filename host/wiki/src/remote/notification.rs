@@ -60,13 +60,17 @@ impl Entrance {
 }
 
 impl Wiki {
-    /// The hosts of the sites that are due for a round.
-    pub async fn due_for_round(&self) -> Result<Vec<String>> {
-        Ok(self.shared.store.due_remotes(time::now()).await?)
-    }
-
-    /// Ends when this process has been asked for one.
+    /// Ends when this process has been asked for a round, or a survey has found one due.
     pub async fn round_wanted(&self) {
         self.shared.round_wanted.notified().await;
+    }
+
+    /// The sites that are due for a round.
+    pub async fn due_for_round(&self) -> Result<Vec<Admin>> {
+        let rows = self.shared.store.survey(time::now()).await?.into_iter();
+        Ok(rows
+            .filter(|row| row.has_due_remote != 0)
+            .map(|row| Admin::operator(self.keep(row.site)))
+            .collect())
     }
 }
