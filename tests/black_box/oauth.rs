@@ -21,14 +21,14 @@ pub const ALLOW: Fields = &[("action", "allow"), ("pages", "pages:read"), ("days
 type Fields<'a> = &'a [(&'a str, &'a str)];
 
 /// A registered client.
-struct App {
+pub struct App {
     address: String,
     http: Agent,
     id: String,
 }
 
 impl App {
-    fn new(address: &str) -> Self {
+    pub fn new(address: &str) -> Self {
         let http = Agent::new(address, None);
         let uris = [CALLBACK, "http://127.0.0.1:1/back?own=1"];
         let client = register(&http, json!({"client_name": "Notebook", "redirect_uris": uris}));
@@ -77,11 +77,11 @@ impl App {
     }
 
     #[track_caller]
-    fn grant(&self, person: &Person, choices: Fields) -> Value {
+    pub fn grant(&self, person: &Person, choices: Fields) -> Value {
         issued(&self.exchange(&self.code(person, choices), &[]))
     }
 
-    fn refresh(&self, tokens: &Value) -> Reply {
+    pub fn refresh(&self, tokens: &Value) -> Reply {
         let secret = text(&tokens["refresh_token"]);
         self.post("token", &format!("grant_type=refresh_token&refresh_token={secret}"))
     }
@@ -90,12 +90,12 @@ impl App {
         self.http.send("POST", &format!("/_oauth/{endpoint}"), &[], body)
     }
 
-    fn agent(&self, tokens: &Value) -> Agent {
+    pub fn agent(&self, tokens: &Value) -> Agent {
         Agent::new(&self.address, Some(text(&tokens["access_token"])))
     }
 
     /// Of a call with the access token.
-    fn status(&self, tokens: &Value) -> u16 {
+    pub fn status(&self, tokens: &Value) -> u16 {
         self.agent(tokens).request("tools/list", json!({})).status
     }
 }
@@ -130,7 +130,7 @@ pub fn consent(person: &Person, path: &str, choices: Fields) -> Reply {
 }
 
 #[track_caller]
-fn issued(reply: &Reply) -> Value {
+pub fn issued(reply: &Reply) -> Value {
     assert_eq!(reply.status, 200, "{}", reply.text());
     assert_eq!(reply.header("cache-control"), "no-store");
     reply.json()
@@ -144,11 +144,7 @@ fn assert_fault(reply: &Reply, error: &str) {
 
 /// Gives the number of rows changed. It stands in for the passing of time.
 pub fn sql(wiki: &Wiki, statement: &str) -> u64 {
-    let command = wiki.command("");
-    let url = match command.get_envs().find(|(name, _)| *name == "WIKICELL_DATABASE_URL") {
-        Some((_, Some(url))) if !url.is_empty() => url.to_str().unwrap().to_owned(),
-        _ => format!("sqlite://{}/data/wiki.db", wiki.root.path().display()),
-    };
+    let url = wiki.database_url();
     sqlx::any::install_default_drivers();
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let mut connection = AnyConnection::connect(&url).await.unwrap();
@@ -583,4 +579,25 @@ fn unused_clients_and_old_codes_are_purged() {
     });
     assert_eq!(beside.guest().get(&unused.request(&[])).status, 400);
     assert_eq!(used.status(&issued(&used.refresh(&tokens))), 200);
+}
+
+#[test]
+fn a_rotated_key_ends_access_tokens_and_keeps_refresh_tokens() {
+    let wiki = Wiki::imported(FILES);
+    let server = wiki.serve();
+    let (app, admin) = (App::new(&server.address), server.person("admin"));
+    let (first, personal) = (app.grant(&admin, ALLOW), server.agent("admin"));
+    let second = issued(&app.refresh(&first));
+    assert_eq!(app.status(&second), 200);
+
+    wiki.run("rotate-keys");
+    assert_eq!(app.status(&second), 401);
+    // Another process of the app may still be about to use the first.
+    for tokens in [&first, &second] {
+        let refreshed = issued(&app.refresh(tokens));
+        assert_eq!(app.status(&issued(&app.refresh(&refreshed))), 200);
+    }
+    assert!(personal.can_read("ops/deploy"));
+    assert_eq!(admin.get("/_admin/people").status, 200);
+    assert_eq!(wiki.run("audit --action key")[0]["action"], "key.rotate");
 }

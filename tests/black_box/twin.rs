@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Agent, Person, WRITING, Wiki, new_page};
+use crate::support::{Agent, Person, Server, WRITING, Wiki, component, manifest, new_page};
 
 const SHARED: &[(&str, &str)] = &[
     (
@@ -50,6 +50,8 @@ const PATHS: &[&str] = &[
 const QUERIES: &[&str] =
     &["launch", "plan", "bonus", "lunch", "bonuss", "\"launch bonus\"", "pay notes", ""];
 
+const EVERYTHING: &str = "read:pages,read:source,read:history,read:assets,write:pages,manage:pages,delete:pages,write:assets,review:pages,read:comments,write:comments,read:glossary,manage:glossary";
+
 /// Stands for the id of the named page's current version.
 const CURRENT: &str = "CURRENT";
 
@@ -73,6 +75,29 @@ fn contribute(admin: &Agent) -> String {
         admin.call("add_to_release", change);
     }
     release.as_str().unwrap().to_owned()
+}
+
+/// A second site, with the same paths and names but other texts, people, settings and plugins.
+fn add_neighbour(wiki: &Wiki, server: &Server) {
+    for (name, text) in [SHARED, HIDDEN].concat() {
+        wiki.write(
+            &format!("../next/{name}"),
+            format!("{text}\n\nlaunch launch lunch bonus [[Start]]"),
+        );
+    }
+    wiki.add_site("next.example", "next");
+    wiki.offer(&component(&manifest("greeter", "1.0.0"), "", ""));
+    for words in [
+        "plugin enable releases",
+        "plugin install plugin.wasm --yes",
+        "user add reader --group editors",
+        "config set site.title Next",
+    ] {
+        wiki.run(&format!("--site next.example {words}"));
+    }
+    let admin = server.writer("admin --site next.example").at("next.example");
+    contribute(&admin);
+    assert!(admin.hits("launch") > 5);
 }
 
 fn review_calls() -> Vec<(&'static str, Value)> {
@@ -148,7 +173,7 @@ fn calls() -> Vec<(&'static str, Value)> {
 }
 
 /// Everything that the reader is told, as the same text whatever the ids and times were.
-fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
+fn transcript(files: &[(&str, &str)], permissions: &str, has_neighbour: bool) -> Vec<String> {
     let wiki = Wiki::writable(files);
     wiki.person(
         "reader",
@@ -161,6 +186,9 @@ fn transcript(files: &[(&str, &str)], permissions: &str) -> Vec<String> {
         ],
     );
     let server = wiki.serve_with("--public-url https://wiki.example.com");
+    if has_neighbour {
+        add_neighbour(&wiki, &server);
+    }
     let (agent, person) = (server.writer("reader --path team"), server.person("reader"));
     person.post("/_inbox", &[("folder", "")]);
     let release = contribute(&server.writer("admin"));
@@ -287,15 +315,24 @@ fn without_ids(value: Value) -> Value {
 
 #[test]
 fn hidden_pages_leave_no_trace() {
-    for permissions in [
-        "read:pages,read:source,read:history,read:assets,write:pages,manage:pages,delete:pages,write:assets,review:pages,read:comments,write:comments,read:glossary,manage:glossary",
-        "read:pages,read:history",
-    ] {
-        let (plain, twin) =
-            (transcript(SHARED, permissions), transcript(&[SHARED, HIDDEN].concat(), permissions));
+    for permissions in [EVERYTHING, "read:pages,read:history"] {
+        let (plain, twin) = (
+            transcript(SHARED, permissions, false),
+            transcript(&[SHARED, HIDDEN].concat(), permissions, false),
+        );
         assert!(plain.iter().any(|answer| answer.contains("**launch**")));
         for (plain, twin) in plain.iter().zip(&twin) {
             assert_eq!(plain, twin);
         }
+    }
+}
+
+#[test]
+fn another_site_leaves_no_trace() {
+    let [alone, beside] =
+        [false, true].map(|has_neighbour| transcript(SHARED, EVERYTHING, has_neighbour));
+    assert_eq!(alone.len(), beside.len());
+    for (alone, beside) in alone.iter().zip(&beside) {
+        assert_eq!(alone, beside);
     }
 }

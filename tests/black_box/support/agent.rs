@@ -7,6 +7,8 @@ use ureq::http::{HeaderMap, Request};
 pub struct Agent {
     pub token: Option<String>,
     address: String,
+    /// The `Host` header, if it is not the address.
+    host: Option<String>,
     http: ureq::Agent,
 }
 
@@ -39,14 +41,37 @@ impl Reply {
 impl Agent {
     pub fn new(address: &str, token: Option<String>) -> Self {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        Self { token, address: address.to_owned(), http: config.max_redirects(0).build().into() }
+        Self {
+            token,
+            address: address.to_owned(),
+            host: None,
+            http: config.max_redirects(0).build().into(),
+        }
+    }
+
+    /// The same caller, at another site.
+    pub fn at(&self, host: &str) -> Self {
+        Self { host: Some(host.to_owned()), ..self.clone() }
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Reply {
+        self.try_send(method, path, headers, body).unwrap()
+    }
+
+    pub(super) fn try_send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> Result<Reply, ureq::Error> {
         let mut request =
             Request::builder().method(method).uri(format!("http://{}{path}", self.address));
         if let Some(token) = &self.token {
             request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        if let Some(host) = &self.host {
+            request = request.header("Host", host);
         }
         for (name, value) in headers {
             request = request.header(*name, *value);
@@ -55,9 +80,9 @@ impl Agent {
             "" => self.http.run(request.body(()).unwrap()),
             body => self.http.run(request.body(body).unwrap()),
         };
-        let (head, mut body) = response.unwrap().into_parts();
-        let body = body.with_config().limit(u64::MAX).read_to_vec().unwrap();
-        Reply { status: head.status.as_u16(), headers: head.headers, body }
+        let (head, mut body) = response?.into_parts();
+        let body = body.with_config().limit(u64::MAX).read_to_vec()?;
+        Ok(Reply { status: head.status.as_u16(), headers: head.headers, body })
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -101,6 +126,21 @@ impl Agent {
         let answer = self.attempt(tool, arguments);
         assert!(answer["error"].is_null(), "{tool}: {answer}");
         answer
+    }
+
+    /// `None` when the server is gone or failing. A refusal is a fault of the test.
+    #[track_caller]
+    pub fn try_call(&self, tool: &str, arguments: Value) -> Option<Value> {
+        let message = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
+        let reply = self.try_send("POST", "/_mcp", &[], &message.to_string()).ok();
+        let result = reply.filter(|reply| reply.status < 500)?.json()["result"].take();
+        assert_ne!(result["isError"], true, "{tool}: {result}");
+        Some(result["content"][0]["text"].as_str().unwrap().parse().unwrap())
+    }
+
+    #[track_caller]
+    pub fn hits(&self, query: &str) -> usize {
+        self.call("search_pages", json!({ "query": query }))["totalHits"].as_u64().unwrap() as usize
     }
 
     /// Calls a tool that must refuse with `code`.

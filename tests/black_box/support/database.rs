@@ -10,10 +10,13 @@ pub struct Database {
 impl Database {
     /// `None` when the suite runs on SQLite.
     pub fn new() -> Option<Self> {
-        let server = std::env::var("WIKICELL_TEST_POSTGRES").ok()?;
+        std::env::var("WIKICELL_TEST_POSTGRES").ok().map(Self::on)
+    }
+
+    pub fn on(server: String) -> Self {
         let database = Self { server, name: format!("wikicell_test_{}", fastrand::u64(..)) };
         database.execute(format!("CREATE DATABASE {}", database.name)).unwrap();
-        Some(database)
+        database
     }
 
     pub fn url(&self) -> String {

@@ -1,15 +1,20 @@
 mod agent;
+mod cluster;
 mod component;
 mod database;
 mod person;
+mod proxy;
 mod server;
 mod wiki;
 
 pub use agent::{Agent, Reply, edit, new_page};
+pub use cluster::Cluster;
 pub use component::{component, manifest};
+pub use database::Database;
 pub use person::Person;
+pub use proxy::Proxy;
 use serde_json::Value;
-pub use server::WRITING;
+pub use server::{Server, WRITING};
 pub use wiki::Wiki;
 
 /// One field of each object in a list.

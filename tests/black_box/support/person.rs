@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use super::server::Server;
-use super::{Agent, Reply};
+use super::{Agent, Reply, Wiki};
 
 pub struct Person {
     http: Agent,
@@ -15,21 +15,30 @@ pub struct Person {
 impl Server<'_> {
     /// Not signed in.
     pub fn visitor(&self) -> Person {
-        Person { http: self.guest(), origin: self.url(""), cookies: Mutex::default() }
+        Person::new(self.guest(), self.url(""))
     }
 
     /// Signed in by a one-time link.
     pub fn person(&self, name: &str) -> Person {
-        let (person, link) = (self.visitor(), self.wiki.run(&format!("user link {name}")));
-        let secret = link["url"].as_str().unwrap().rsplit('/').next().unwrap();
-        assert_eq!(person.post(&format!("/_login/{secret}"), &[]).status, 303);
-        person
+        self.visitor().signed_in(self.wiki, name)
     }
 }
 
 impl Person {
+    pub fn new(http: Agent, origin: String) -> Self {
+        Self { http, origin, cookies: Mutex::default() }
+    }
+
+    /// `options` start with their name.
+    pub fn signed_in(self, wiki: &Wiki, options: &str) -> Self {
+        let link = wiki.run(&format!("user link {options}"));
+        let secret = link["url"].as_str().unwrap().rsplit('/').next().unwrap();
+        assert_eq!(self.post(&format!("/_login/{secret}"), &[]).status, 303);
+        self
+    }
+
     pub fn get(&self, path: &str) -> Reply {
-        self.send("GET", path, "", "")
+        self.send("GET", path, "", "").unwrap()
     }
 
     /// The value of the first field of that name on a screen.
@@ -46,22 +55,28 @@ impl Person {
     }
 
     pub fn post_from(&self, origin: &str, path: &str, fields: &[(&str, &str)]) -> Reply {
-        self.send(
-            "POST",
-            path,
-            origin,
-            &url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish(),
-        )
+        self.send("POST", path, origin, &encoded(fields)).unwrap()
     }
 
-    fn send(&self, method: &str, path: &str, origin: &str, body: &str) -> Reply {
+    /// `None` when the server is gone.
+    pub fn try_post(&self, path: &str, fields: &[(&str, &str)]) -> Option<Reply> {
+        self.send("POST", path, &self.origin, &encoded(fields)).ok()
+    }
+
+    fn send(
+        &self,
+        method: &str,
+        path: &str,
+        origin: &str,
+        body: &str,
+    ) -> Result<Reply, ureq::Error> {
         let cookies = Vec::from_iter(self.cookies.lock().unwrap().values().cloned()).join("; ");
         let headers = Vec::from_iter(
             [("Cookie", &*cookies), ("Origin", origin)]
                 .into_iter()
                 .filter(|(_, value)| !value.is_empty()),
         );
-        let reply = self.http.send(method, path, &headers, body);
+        let reply = self.http.try_send(method, path, &headers, body)?;
         for cookie in reply
             .headers
             .get_all("set-cookie")
@@ -73,6 +88,10 @@ impl Person {
                 .unwrap()
                 .insert(cookie.split('=').next().unwrap().to_owned(), cookie.to_owned());
         }
-        reply
+        Ok(reply)
     }
+}
+
+fn encoded(fields: &[(&str, &str)]) -> String {
+    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
 }

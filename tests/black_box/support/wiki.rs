@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
-use sqlx::{PgConnection, SqliteConnection};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 use tempfile::TempDir;
 
 use super::database::{Database, execute};
@@ -21,11 +21,12 @@ pub struct Wiki {
 impl Wiki {
     /// The files are in the folder `docs`, and not imported yet.
     pub fn with_files(files: &[(&str, &str)]) -> Self {
-        let wiki = Self {
-            root: TempDir::new().unwrap(),
-            variables: Vec::new(),
-            database: Database::new(),
-        };
+        Self::on(Database::new(), files)
+    }
+
+    /// Without a database it is on SQLite, whatever the suite runs on.
+    pub fn on(database: Option<Database>, files: &[(&str, &str)]) -> Self {
+        let wiki = Self { root: TempDir::new().unwrap(), variables: Vec::new(), database };
         std::fs::create_dir(wiki.file("")).unwrap();
         files.iter().for_each(|(name, text)| wiki.write(name, text));
         wiki
@@ -100,13 +101,46 @@ impl Wiki {
     /// Reaches behind the binary, to make its database fail.
     pub fn sql(&self, sqlite: &str, postgres: &str) {
         match &self.database {
-            Some(database) => execute::<PgConnection>(&database.url(), postgres.to_owned()),
-            None => execute::<SqliteConnection>(
-                &format!("sqlite://{}/data/wiki.db", self.root.path().display()),
-                sqlite.to_owned(),
-            ),
+            Some(_) => execute::<PgConnection>(&self.database_url(), postgres.to_owned()),
+            None => execute::<SqliteConnection>(&self.database_url(), sqlite.to_owned()),
         }
         .unwrap();
+    }
+
+    /// Of the rows that `SELECT ... FROM` and these words find.
+    pub fn count(&self, rows: &str) -> i64 {
+        sqlx::any::install_default_drivers();
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(
+            async {
+                let mut connection = AnyConnection::connect(&self.database_url()).await.unwrap();
+                let query =
+                    sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {rows}")));
+                let count = query.fetch_one(&mut connection).await.unwrap();
+                connection.close().await.map(|()| count).unwrap()
+            },
+        )
+    }
+
+    pub fn database_url(&self) -> String {
+        let file = || format!("sqlite://{}", self.path("data/wiki.db").display());
+        self.database.as_ref().map_or_else(file, Database::url)
+    }
+
+    /// Beside `docs` and `data`.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    /// With the files of `folder`, and no rate limit.
+    pub fn add_site(&self, host: &str, folder: &str) {
+        self.run(&format!("site add {host}"));
+        for words in [
+            &format!("import {folder}"),
+            "config set mcp.rateLimitPerMinute 0",
+            "config set mcp.writesPerMinute 0",
+        ] {
+            self.run(&format!("--site {host} {words}"));
+        }
     }
 
     pub fn lift_rate_limits(&self) {
@@ -162,7 +196,7 @@ impl Wiki {
     }
 
     /// Compiling the same plugins for each test would take most of the suite's time.
-    pub(super) fn share_compiled_code(&self) {
+    pub fn share_compiled_code(&self) {
         let (own, shared) = (
             self.root.path().join("data/compiled"),
             PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("compiled"),
