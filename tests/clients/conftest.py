@@ -27,21 +27,27 @@ class Wiki:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
 
-    def run(self, *words):
+    def run(self, *words, input=None):
         """Runs a command that must succeed, and gives its JSON, if it printed any."""
-        done = subprocess.run(self._command(*words), cwd=self.root, capture_output=True, text=True)
+        done = self._attempt(words, input)
         assert done.returncode == 0, f"{words} failed: {done.stdout}{done.stderr}"
         return json.loads(done.stdout) if done.stdout.strip() else None
+
+    def fail(self, *words):
+        """Runs a command that must fail, and gives its message."""
+        done = self._attempt(words, None)
+        assert done.returncode != 0, f"{words} worked"
+        return done.stderr
 
     def token(self, user, *options):
         """Gives the secret of a new token, for an account that exists."""
         return self.run("token", "create", "--user", user, *options)["token"]
 
-    def serve(self, *options):
+    def serve(self, *options, folder="docs", listen="127.0.0.1:0"):
         """Gives the server's origin once it is ready."""
         assert self._server is None, "a data folder has one server"
         self._server = subprocess.Popen(
-            self._command("serve", "docs", "--listen", "127.0.0.1:0", *options),
+            self._command("serve", *([folder] if folder else []), "--listen", listen, *options),
             cwd=self.root,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -79,6 +85,10 @@ class Wiki:
             finally:
                 self._server.kill()
                 self._server = None
+
+    def _attempt(self, words, input):
+        command = self._command(*words)
+        return subprocess.run(command, cwd=self.root, input=input, capture_output=True, text=True)
 
     def _command(self, *words):
         return [self.binary, "--json", "--data", self.root / "data", *words]

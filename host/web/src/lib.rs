@@ -28,13 +28,14 @@ use axum::{Extension, Router, middleware};
 use wikicell_wiki::Wiki;
 use wikicell_wiki::plugins::Runner;
 
+pub use account::TrustedIssuers;
 pub use webhooks::send_webhooks;
 
 /// Whoever mounts the routes puts this in each request's extensions.
 #[derive(Clone, Copy)]
 pub struct ClientAddress(pub IpAddr);
 
-pub fn routes(wiki: Wiki, runner: Arc<dyn Runner>) -> Router {
+pub fn routes(wiki: Wiki, runner: Arc<dyn Runner>, trusted_issuers: TrustedIssuers) -> Router {
     let screens = pages::routes()
         .merge(review::routes())
         .merge(account::routes())
@@ -50,5 +51,6 @@ pub fn routes(wiki: Wiki, runner: Arc<dyn Runner>) -> Router {
         .route("/_files/{*path}", get(files::serve))
         .layer(middleware::from_fn_with_state(wiki, visit::admit))
         .layer(Extension(runner))
+        .layer(Extension(trusted_issuers))
         .merge(statics::routes())
 }

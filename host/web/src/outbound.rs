@@ -1,5 +1,5 @@
-//! The server's own requests. They reach only public addresses, follow no redirect, and are small
-//! and quick.
+//! The server's own requests. They follow no redirect, are small and quick, and reach only public
+//! addresses unless the operator has named the other side.
 
 use std::net::IpAddr;
 use std::sync::LazyLock;
@@ -8,13 +8,15 @@ use std::time::Duration;
 use ipnet::IpNet;
 use ureq::Agent;
 use ureq::config::Config;
-use ureq::http::Uri;
+use ureq::http::{Request, Response, Uri};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
 use url::Url;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const LARGEST_ANSWER: u64 = 16 << 10;
+/// A provider's keys can come with their certificates, and a person with many groups.
+const LARGEST_PROVIDER_ANSWER: u64 = 512 << 10;
 
 /// IANA's special-purpose ranges, and those of IPv6 that can hold an IPv4 address.
 static SPECIAL: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
@@ -95,6 +97,21 @@ pub(crate) async fn get(url: Url) -> Result<Vec<u8>, String> {
 /// It blocks.
 pub(crate) fn post(url: &str, headers: &[(&str, String)], json: &str) -> Result<(), String> {
     Guard(is_public).post(url, headers, json)
+}
+
+/// A request to a sign-on provider. It blocks.
+pub(crate) fn ask_provider(
+    request: Request<Vec<u8>>,
+    is_trusted: bool,
+) -> Result<Response<Vec<u8>>, ureq::Error> {
+    if !is_trusted && request.uri().scheme_str() != Some("https") {
+        return Err(std::io::Error::other("it does not use HTTPS").into());
+    }
+    let agent = Guard(if is_trusted { |_| true } else { is_public }).agent();
+    let response =
+        if request.body().is_empty() { agent.run(request.map(drop)) } else { agent.run(request) };
+    let (head, mut body) = response?.into_parts();
+    Ok(Response::from_parts(head, body.with_config().limit(LARGEST_PROVIDER_ANSWER).read_to_vec()?))
 }
 
 #[cfg(test)]

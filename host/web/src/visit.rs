@@ -141,7 +141,7 @@ impl Visitor {
     }
 }
 
-fn cookie(headers: &HeaderMap, entrance: &Entrance, purpose: &str) -> Option<String> {
+pub(crate) fn cookie(headers: &HeaderMap, entrance: &Entrance, purpose: &str) -> Option<String> {
     let (name, lines) = (cookie_name(entrance, purpose), headers.get_all(header::COOKIE).iter());
     let mut pairs = lines
         .flat_map(|line| line.to_str().unwrap_or_default().split(';'))

@@ -117,3 +117,12 @@ fn document(page: &Page, content: &str, secrets: &Secrets) -> Document {
             .collect(),
     }
 }
+
+impl crate::Admin {
+    /// How many of the site's changes this process has yet to index.
+    pub async fn index_lag(&self) -> Result<i64> {
+        let newest = self.site.db().await?.counters().await?.content;
+        let indexed = self.site.indexer.index.get().map_or(0, |index| index.snapshot().position());
+        Ok((newest - indexed).max(0))
+    }
+}

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use serde_json::json;
-use wikicell_store::Tx;
+use wikicell_store::{AccountRow, Tx};
 
 use crate::access::Actor;
 use crate::ids::{derived_token, hash_token};
@@ -17,6 +17,28 @@ pub const SESSION_SECONDS: i64 = Ticket::Session.lifetime() / 1000;
 const SHORTEST_PASSWORD: usize = 10;
 /// For this long after a one-time link, a new password does not need the old one.
 const RESET_TIME: i64 = time::HOUR;
+/// The provider's word on a person and their groups is asked for again after this long.
+const PROVIDER_SESSION: i64 = time::DAY;
+
+/// How a person showed who they are.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Proof {
+    Password,
+    Link,
+    Provider,
+}
+
+/// Commits, and gives the new session's secret.
+pub(crate) async fn start(mut tx: Tx, account: &AccountRow, proof: Proof) -> Result<String> {
+    let (by_link, by_provider) = (proof == Proof::Link, proof == Proof::Provider);
+    let may_reset_until = if by_link { time::now() + RESET_TIME } else { 0 };
+    let lifetime = if by_provider { PROVIDER_SESSION } else { Ticket::Session.lifetime() };
+    let secret =
+        Ticket::Session.issue_for(lifetime, &mut tx, &account.id, &may_reset_until).await?;
+    let details = json!({"byLink": by_link, "byProvider": by_provider});
+    tx.audit(&[audit_row(&account.name, "user.sign-in", &account.name, details)]).await?;
+    Ok(tx.commit().await.map(|()| secret)?)
+}
 
 impl Entrance {
     /// Without a good session, they are a guest.
@@ -49,7 +71,7 @@ impl Entrance {
             account,
         ) {
             (true, Some(account)) => {
-                self.start_session(self.site.write().await?, &account.id, 0).await
+                start(self.site.write().await?, account, Proof::Password).await
             }
             _ => Code::Forbidden.refuse("That name and password do not match."),
         }
@@ -63,7 +85,7 @@ impl Entrance {
             .await?
             .filter(|link| Actor::of_account(&self.access, &link.account_id).is_some())
         {
-            Some(link) => self.start_session(tx, &link.account_id, time::now() + RESET_TIME).await,
+            Some(link) => start(tx, &self.access.accounts[&link.account_id].0, Proof::Link).await,
             None => Code::Forbidden.refuse(
                 "This link has been used, or has expired. Ask an administrator for a new one.",
             ),
@@ -81,12 +103,25 @@ impl Entrance {
         let Some(ticket) = Ticket::Session.find(&mut self.site.db().await?, session).await? else {
             return Ok(true);
         };
-        let has_one = self
-            .access
+        Ok(self.has_password(&ticket.account_id)
+            && serde_json::from_str::<i64>(&ticket.details)? < time::now())
+    }
+
+    /// A first password would outlast what the provider says of its person, so it takes a
+    /// one-time link from an administrator.
+    pub async fn may_set_password(&self, session: &str) -> Result<bool> {
+        let mut db = self.site.db().await?;
+        let Some(ticket) = Ticket::Session.find(&mut db, session).await? else { return Ok(false) };
+        Ok(self.has_password(&ticket.account_id)
+            || serde_json::from_str::<i64>(&ticket.details)? >= time::now()
+            || db.identities_of(&ticket.account_id).await?.is_empty())
+    }
+
+    pub fn has_password(&self, account_id: &str) -> bool {
+        self.access
             .accounts
-            .get(&ticket.account_id)
-            .is_some_and(|(account, _)| account.password_hash.is_some());
-        Ok(has_one && serde_json::from_str::<i64>(&ticket.details)? < time::now())
+            .get(account_id)
+            .is_some_and(|(account, _)| account.password_hash.is_some())
     }
 
     /// Ends all of the person's sessions, and gives the secret of a new one.
@@ -102,6 +137,9 @@ impl Entrance {
             .await?
             .and_then(|actor| self.access.accounts.get(actor.account_id.as_ref()?));
         let Some((account, _)) = person else { return Code::Forbidden.refuse("Sign in first.") };
+        if !self.may_set_password(session).await? {
+            return Code::Forbidden.refuse("This account signs in through a provider. To set a password, ask an administrator for a one-time link.");
+        }
         if self.asks_old_password(session).await?
             && !self
                 .site
@@ -121,20 +159,7 @@ impl Entrance {
         tx.remove_tickets(Ticket::Session.into(), &account.id).await?;
         tx.audit(&[audit_row(&account.name, "user.password", &account.name, json!({}))]).await?;
         tx.counters.access += 1;
-        self.start_session(tx, &account.id, 0).await
-    }
-
-    async fn start_session(
-        &self,
-        mut tx: Tx,
-        account: &str,
-        may_reset_until: i64,
-    ) -> Result<String> {
-        let secret = Ticket::Session.issue(&mut tx, account, &may_reset_until).await?;
-        let name = &self.access.accounts[account].0.name;
-        tx.audit(&[audit_row(name, "user.sign-in", name, json!({"byLink": may_reset_until > 0}))])
-            .await?;
-        Ok(tx.commit().await.map(|()| secret)?)
+        start(tx, account, Proof::Password).await
     }
 
     async fn session_actor(&self, secret: &str) -> Result<Option<Arc<Actor>>> {

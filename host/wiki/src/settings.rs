@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::access::parse_name;
 use crate::plugins::Capability;
+use crate::sso::{self, ClientSecret};
 use crate::{Code, Result, path};
 
 macro_rules! settings {
@@ -57,6 +58,17 @@ settings! {
     /// The first is the primary one.
     "site.locales" => locales: Vec<String> = vec!["en".to_owned()],
     "site.title" => title: String = "Wiki".to_owned(),
+    "sso.clientId" => sso_client_id: String = String::new(),
+    /// Left out of `all`, so that nothing which lists, gets or sets a setting can reach it.
+    #[serde(skip_serializing)]
+    "sso.clientSecret" => sso_client_secret: ClientSecret = ClientSecret::default(),
+    /// Each is `VALUE=GROUP`. Only someone whom one of them matches gets an account.
+    "sso.groups" => sso_groups: Vec<String> = Vec::new(),
+    "sso.groupsClaim" => sso_groups_claim: String = "groups".to_owned(),
+    "sso.issuer" => sso_issuer: String = String::new(),
+    "sso.label" => sso_label: String = "single sign-on".to_owned(),
+    /// Asked for beside `openid`.
+    "sso.scopes" => sso_scopes: Vec<String> = vec!["profile".to_owned()],
     /// With 0, a round runs only when someone or a push notification asks for one.
     "sync.pollSeconds" => sync_poll_seconds: u32 = 60,
 }
@@ -94,6 +106,9 @@ impl Settings {
     }
 
     pub fn get(&self, key: &str) -> Result<Value> {
+        if key == sso::SECRET_SETTING {
+            return Code::Invalid.refuse("The client secret is never shown. `wikicell config sso-secret` reads a new one from stdin.");
+        }
         let mut all = self.all();
         all.shift_remove(key).map(Ok).unwrap_or_else(|| {
             let keys: Vec<_> = all.keys().map(String::as_str).collect();
@@ -116,6 +131,9 @@ impl Settings {
             },
             ("mcp.newPagePublishState", _) if !matches!(text, "published" | "draft") => {
                 expected("published or draft")
+            }
+            ("sso.issuer", _) if !text.is_empty() && !sso::is_issuer(text) => {
+                expected("a URL such as https://id.example.com, with no query or password")
             }
             (_, Value::Bool(_)) => text
                 .parse::<bool>()
@@ -156,7 +174,13 @@ impl Settings {
 
 fn list_item(key: &str, item: &str) -> Result<String> {
     match key {
-        "site.locales" => path::locale(item),
+        "sso.groups" => match sso::mapping(item) {
+    Some((value, group)) => Ok(format!("{value}={group}")),
+    None => Code::Invalid.refuse(format!("{key} takes pairs such as staff=readers, not {item:?}. If a value has commas, give the list as JSON.")),
+},
+"sso.scopes" if !item.is_empty() && item.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(item.to_owned()),
+"sso.scopes" => Code::Invalid.refuse(format!("{key} takes words parted by commas, not {item:?}.")),
+"site.locales" => path::locale(item),
         "mcp.blockedCapabilities" => Ok(parse_name::<Capability>("capability", item)?.to_string()),
         _ => match url::Url::parse(item) {
             Ok(url) if url.has_host() && matches!(url.path(), "" | "/") => Ok(format!(

@@ -36,13 +36,23 @@ impl Ticket {
         account: &str,
         details: &impl Serialize,
     ) -> Result<String> {
+        self.issue_for(self.lifetime(), tx, account, details).await
+    }
+
+    pub async fn issue_for(
+        self,
+        lifetime: i64,
+        tx: &mut Tx,
+        account: &str,
+        details: &impl Serialize,
+    ) -> Result<String> {
         let secret = new_token();
         let ticket = TicketRow {
             secret_hash: hex::encode(hash_token(&secret)),
             kind: <&str>::from(self).to_owned(),
             account_id: account.to_owned(),
             details: serde_json::to_string(details)?,
-            expires_at: time::now() + self.lifetime(),
+            expires_at: time::now() + lifetime,
         };
         Ok(tx.add_ticket(ticket).await.map(|()| secret)?)
     }

@@ -1,4 +1,4 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
 use wikicell_wiki::Admin;
 
 use crate::output::{Output, plain};
@@ -13,6 +13,8 @@ pub enum Config {
         #[arg(allow_negative_numbers = true)]
         value: String,
     },
+    /// Read the client secret for single sign-on from stdin. An empty line removes it
+    SsoSecret,
 }
 
 impl Config {
@@ -26,6 +28,16 @@ impl Config {
                 let all = admin.settings().await?;
                 output.result(&all, || {
                     all.iter().map(|(key, value)| format!("{key} = {}", plain(value))).collect()
+                })
+            }
+            Self::SsoSecret => {
+                let secret =
+                    std::io::stdin().lines().next().context("give the secret on stdin")??;
+                admin.set_sso_secret(&secret).await?;
+                output.done(if secret.trim().is_empty() {
+                    "Removed the client secret."
+                } else {
+                    "Stored the client secret."
                 })
             }
             Self::Set { key, value } => {

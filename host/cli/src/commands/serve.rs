@@ -5,21 +5,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use axum::serve::ListenerExt;
+
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
+use wikicell_web::TrustedIssuers;
 
 use wikicell_wiki::{Addresses, Wiki};
 
 use super::folder::Options;
 use super::welcome;
+use crate::connections::{self, Limits};
+use crate::metrics::Metrics;
 use crate::server::Services;
 use crate::setup::Setup;
 use crate::upkeep;
 
 /// A little over the longest that a call may take.
 const STOP_WAIT: Duration = Duration::from_secs(12);
+const MOST_SCRAPERS: u32 = 20;
 
 #[derive(clap::Args)]
 #[command(mut_group("placing", |group| group.requires("folder")))]
@@ -35,6 +39,14 @@ pub struct Serve {
     /// A proxy whose X-Forwarded-For header is believed; repeat it for more
     #[arg(long, value_name = "CIDR", value_parser = network)]
     trusted_proxy: Vec<IpNet>,
+    /// A sign-on provider that sites may use though it is private or has no TLS; repeat it for more
+    #[arg(long, value_name = "URL")]
+    trusted_issuer: Vec<url::Url>,
+    /// Serve Prometheus metrics at /metrics on this address, to anyone who can reach it
+    #[arg(long, value_name = "ADDRESS")]
+    metrics_listen: Option<String>,
+    #[command(flatten)]
+    limits: Limits,
     #[command(flatten)]
     options: Options,
 }
@@ -47,22 +59,32 @@ fn network(text: &str) -> Result<IpNet> {
 impl Serve {
     pub async fn run(self, setup: &Setup) -> Result<()> {
         let mut stop = std::pin::pin!(stop_signal()?);
-        let listener = TcpListener::bind(&self.listen).await;
-        let listener = listener.with_context(|| {
-            format!("cannot listen on {} (--listen picks another address)", self.listen)
-        })?;
+        self.limits.allow_enough_files();
+        let listener = listen(&self.listen, "--listen").await?;
         let address = listener.local_addr()?;
         let wiki = setup.open(Addresses::new(self.public_url.clone(), address.port())?).await?;
         let _lock = lock_data_folder(setup)?;
 
         let (admin, sandbox) = (setup.operator(&wiki).await?, Arc::new(setup.sandbox()?));
-        let services = Services::new(wiki.clone(), sandbox.clone(), self.trusted_proxy.clone());
+        let metrics = self.serve_metrics(&wiki).await?;
+        let count = metrics.as_ref().map(|metrics| metrics.connections.clone()).unwrap_or_default();
+        let issuers = TrustedIssuers(self.trusted_issuer.clone().into());
+        let services = Services::new(
+            wiki.clone(),
+            sandbox.clone(),
+            self.trusted_proxy.clone(),
+            issuers,
+            metrics,
+        );
+
         let (stop_server, stopping) = oneshot::channel::<()>();
-        let routes = services.routes().into_make_service_with_connect_info::<SocketAddr>();
-        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-        let server =
-            axum::serve(listener, routes).with_graceful_shutdown(async { _ = stopping.await });
-        let server = tokio::spawn(server.into_future());
+        let server = tokio::spawn(connections::serve(
+            listener,
+            services.clone(),
+            self.limits,
+            count,
+            async { _ = stopping.await },
+        ));
         tracing::info!(%address, "listening");
         tokio::select! {
             started = self.start(setup, &wiki, &services, address) => started?,
@@ -87,6 +109,25 @@ impl Serve {
         Ok(())
     }
 
+    async fn serve_metrics(&self, wiki: &Wiki) -> Result<Option<Arc<Metrics>>> {
+        let Some(address) = &self.metrics_listen else { return Ok(None) };
+        let (listener, metrics) =
+            (listen(address, "--metrics-listen").await?, Metrics::new(wiki.clone()));
+        tracing::info!(
+            url = format!("http://{}/metrics", listener.local_addr()?),
+            "serving metrics"
+        );
+        let limits = Limits { max_connections: MOST_SCRAPERS, ..self.limits };
+        tokio::spawn(connections::serve(
+            listener,
+            metrics.clone(),
+            limits,
+            Default::default(),
+            std::future::pending(),
+        ));
+        Ok(Some(metrics))
+    }
+
     async fn start(
         &self,
         setup: &Setup,
@@ -109,6 +150,12 @@ impl Serve {
         eprint!("{welcome}");
         Ok(())
     }
+}
+
+async fn listen(address: &str, option: &str) -> Result<TcpListener> {
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address} ({option} picks another address)"))
 }
 
 /// A search index has one writer, so a data folder has one server.

@@ -2,19 +2,28 @@
 
 mod connect;
 mod profile;
+mod provider;
 mod sign_in;
+mod sso;
+mod sso_settings;
 mod token_form;
 
 use axum::Router;
 use axum::routing::{get, post};
 pub(crate) use connect::SetUp;
 pub(crate) use profile::TokenTable;
+pub use provider::TrustedIssuers;
 pub(crate) use token_form::TokenForm;
 
 pub(crate) fn routes() -> Router {
     Router::new()
         .route("/_login", get(sign_in::ask).post(sign_in::with_password))
         .route("/_login/{link}", get(sign_in::offer_link).post(sign_in::with_link))
+        .route("/_sso", get(sso::begin))
+        .route(sso::CALLBACK, get(sso::finish))
+        .route("/_sso/link", post(sso::link))
+        .route("/_sso/unlink", post(sso::unlink))
+        .route(sso_settings::PATH, get(sso_settings::show).post(sso_settings::save))
         .route("/_logout", post(sign_in::sign_out))
         .route("/_profile", get(profile::show))
         .route("/_profile/password", post(profile::set_password))

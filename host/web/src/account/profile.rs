@@ -12,6 +12,9 @@ use crate::visit::{Visit, Visitor};
 struct Profile<'a> {
     visit: &'a Visitor,
     asks_old_password: bool,
+    may_set_password: bool,
+    has_password: bool,
+    has_identity: bool,
     tokens: TokenTable,
 }
 
@@ -40,9 +43,16 @@ impl TokenTable {
 
 pub(super) async fn show(visit: Visit) -> Result {
     let tokens = TokenTable::of(&visit, visit.door.actor_name(), true).await?;
-    let asks_old_password =
-        visit.entrance.asks_old_password(visit.session.as_deref().unwrap_or_default()).await?;
-    visit.screen("Profile", &Profile { visit: &visit, asks_old_password, tokens })
+    let (entrance, session) = (&visit.entrance, visit.session.as_deref().unwrap_or_default());
+    let profile = Profile {
+        visit: &visit,
+        asks_old_password: entrance.asks_old_password(session).await?,
+        may_set_password: entrance.may_set_password(session).await?,
+        has_password: entrance.has_password(visit.door.account_id().unwrap_or_default()),
+        has_identity: visit.door.has_identity().await?,
+        tokens,
+    };
+    visit.screen("Profile", &profile)
 }
 
 pub(super) async fn set_password(visit: Visit, fields: Fields) -> Result {

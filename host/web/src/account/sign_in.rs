@@ -5,7 +5,7 @@ use axum::response::{AppendHeaders, IntoResponse};
 use wikicell_wiki::SESSION_SECONDS;
 
 use crate::failure::{Failure, Result};
-use crate::fields::Fields;
+use crate::fields::{Fields, with_query};
 use crate::frame::go_to;
 use crate::visit::{Visit, Visitor};
 
@@ -14,6 +14,8 @@ use crate::visit::{Visit, Visitor};
 struct SignIn<'a> {
     fields: &'a Fields,
     failure: Option<&'a Failure>,
+    /// What the provider is called, and where signing in with it begins.
+    provider: Option<(&'a str, String)>,
 }
 
 /// Opening a link spends nothing, since chat and mail programs open links by themselves.
@@ -22,11 +24,7 @@ struct SignIn<'a> {
 struct Link;
 
 pub(super) async fn ask(visit: Visit, fields: Fields) -> Result {
-    if visit.is_signed_in() {
-        go_to(next(&fields))
-    } else {
-        visit.screen_beside("", "Sign in", &SignIn { fields: &fields, failure: None })
-    }
+    if visit.is_signed_in() { go_to(next(&fields)) } else { screen(&visit, &fields, None) }
 }
 
 pub(super) async fn with_password(visit: Visit, fields: Fields) -> Result {
@@ -37,16 +35,17 @@ pub(super) async fn with_password(visit: Visit, fields: Fields) -> Result {
         .map_err(Failure::from)
     {
         Ok(session) => with_session(&visit, &session, next(&fields)),
-        Err(failure) => Ok((
-            failure.status,
-            visit.screen_beside(
-                "",
-                "Sign in",
-                &SignIn { fields: &fields, failure: Some(&failure) },
-            )?,
-        )
-            .into_response()),
+        Err(failure) => screen(&visit, &fields, Some(&failure)),
     }
+}
+
+pub(super) fn screen(visit: &Visitor, fields: &Fields, failure: Option<&Failure>) -> Result {
+    let settings = visit.entrance.settings();
+    let provider = settings
+        .has_sso()
+        .then(|| (&*settings.sso_label, with_query("/_sso", [("next", next(fields))])));
+    let screen = visit.screen_beside("", "Sign in", &SignIn { fields, failure, provider })?;
+    Ok((failure.map_or(StatusCode::OK, |failure| failure.status), screen).into_response())
 }
 
 pub(super) async fn offer_link(visit: Visit) -> Result {
@@ -68,11 +67,12 @@ pub(super) fn with_session(visit: &Visitor, session: &str, then: &str) -> Result
 }
 
 /// Only a place on this site.
-fn next(fields: &Fields) -> &str {
+pub(super) fn next(fields: &Fields) -> &str {
     let is_local = |next: &&str| {
         next.starts_with('/')
             && !next.starts_with("//")
             && !next.starts_with("/_login")
+            && !next.starts_with("/_sso")
             && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
     };
     fields.given("next").filter(is_local).unwrap_or("/")
