@@ -1,1 +1,0 @@
-//! Malformed input never makes the server panic or hang.
