@@ -35,7 +35,7 @@ mod schema;
 #[allow(missing_docs, unsafe_code, reason = "generated bindings")]
 mod bindings {
     wit_bindgen::generate!({
-        path: "../wit",
+        path: "wit",
         pub_export_macro: true,
         default_bindings_module: "wikicell_sdk::__private::bindings",
     });

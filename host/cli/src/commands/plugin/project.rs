@@ -91,6 +91,8 @@ pub fn write_sdk(folder: &Path, language: Language) -> Result<()> {
     let sdk = folder.join(SDK);
     WIT.iter().chain(language.sdk()).try_for_each(|(file, text)| write(&sdk.join(file), text))?;
     if language == Language::Rust {
+        // The crate has its own copy, as its package does.
+        WIT.iter().try_for_each(|(file, text)| write(&sdk.join("sdk").join(file), text))?;
         // The SDK's manifests take their versions from the workspace above them.
         let mut manifest: toml::Table = WORKSPACE.parse()?;
         manifest.remove("profile");
