@@ -91,7 +91,9 @@ pub(crate) fn href_at(locale: &str, path: &str) -> String {
 }
 
 pub(crate) fn go_to(href: &str) -> Result {
-    Ok(Redirect::to(href).into_response())
+    // A link may have any letters in it, but a header only ASCII.
+    let location = percent_encoding::utf8_percent_encode(href, percent_encoding::CONTROLS);
+    Ok(Redirect::to(&location.to_string()).into_response())
 }
 
 pub(crate) fn saved(href: &str) -> Result<Response> {

@@ -301,6 +301,16 @@ fn urls_and_forms() {
 }
 
 #[test]
+fn saving_a_page_leads_to_its_path_beyond_ascii() {
+    let wiki = wiki();
+    let server = wiki.serve();
+    let person = server.person("admin");
+    let saved = person.post("/_new", &[("path", "café"), ("title", "Café"), ("content", "Text")]);
+    assert_eq!((saved.status, saved.header("location")), (303, "/en/caf%C3%A9"));
+    assert_eq!(person.get(saved.header("location")).status, 200);
+}
+
+#[test]
 fn front_matter_and_markdown() {
     let (wiki, mut noise) = (wiki(), Noise::new());
     for case in noise.cases(120) {
