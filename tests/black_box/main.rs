@@ -15,7 +15,7 @@ mod export;
 mod finding;
 mod fixtures;
 mod git;
-mod git_interleaved;
+
 mod glossary;
 mod history;
 mod import;

@@ -1,5 +1,6 @@
 //! Making commits without a work tree, in a conversation with `git fast-import`.
 
+use std::collections::HashMap;
 use std::io;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -17,6 +18,8 @@ pub(super) struct Script {
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     address: String,
+    /// By id. Until the script ends, git knows its commits only by these.
+    marks: HashMap<String, String>,
 }
 
 pub(super) struct Commit<'c> {
@@ -43,13 +46,14 @@ impl Script {
             child.stdin.take().expect("piped"),
             BufReader::new(child.stdout.take().expect("piped")),
         );
-        Ok(Self { child, input, output, address })
+        Ok(Self { child, input, output, address, marks: HashMap::new() })
     }
 
     /// What a commit has under a name. The empty one is its root.
     pub async fn entry(&mut self, commit: &str, name: &str) -> Result<Option<Entry>> {
-        let answer =
-            self.ask(format!("ls {commit} {}\n", quoted(name.as_bytes())).as_bytes()).await?;
+        let answer = self
+            .ask(format!("ls {} {}\n", self.mark(commit), quoted(name.as_bytes())).as_bytes())
+            .await?;
         Ok(match Vec::from_iter(answer.split([' ', '\t']).take(3))[..] {
             [mode, _, id] if mode != "missing" => {
                 Some(Entry { mode: mode.to_owned(), id: id.to_owned() })
@@ -82,8 +86,9 @@ impl Script {
         // Git has no way to write these in a name.
         let author = author.replace('<', "‹").replace('>', "›").replace(char::is_control, " ");
         let (address, message) = (&self.address, message.trim_end().replace('\0', "") + "\n");
+        let mark = format!(":{}", self.marks.len() + 2);
         let mut text = format!(
-            "commit refs/wikicell/work\nmark :1\nauthor {author} <{address}> {} +0000\ncommitter {COMMITTER} <{address}> {} +0000\ndata {}\n{message}",
+            "commit refs/wikicell/work\nmark {mark}\nauthor {author} <{address}> {} +0000\ncommitter {COMMITTER} <{address}> {} +0000\ndata {}\n{message}",
             at.max(0) / 1000,
             time::now() / 1000,
             message.len(),
@@ -92,14 +97,16 @@ impl Script {
             ["from", "merge"]
                 .iter()
                 .zip(parents)
-                .map(|(word, parent)| format!("{word} {parent}\n")),
+                .map(|(word, parent)| format!("{word} {}\n", self.mark(parent))),
         );
         text.extend(root.map(|root| format!("M 040000 {} \"\"\n", root.id)));
         text.extend(changes.iter().map(|(name, entry)| match entry {
             Some(Entry { mode, id }) => format!("M {mode} {id} {}\n", quoted(name)),
             None => format!("D {}\n", quoted(name)),
         }));
-        self.ask((text + "\nget-mark :1\n").as_bytes()).await
+        let id = self.ask(format!("{text}\nget-mark {mark}\n").as_bytes()).await?;
+        self.marks.insert(id.clone(), mark);
+        Ok(id)
     }
 
     /// Only now can other commands see the commits.
@@ -110,6 +117,10 @@ impl Script {
             output if output.status.success() => Ok(()),
             output => Err(Error::Clone(said(&output.stderr))),
         }
+    }
+
+    fn mark<'a>(&'a self, commit: &'a str) -> &'a str {
+        self.marks.get(commit).map_or(commit, |mark| mark)
     }
 
     async fn ask(&mut self, question: &[u8]) -> Result<String> {

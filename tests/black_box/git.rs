@@ -1,1 +1,0 @@
-//! Staying in step with a git repository.

@@ -1,1 +1,0 @@
-//! Both sides changing at once.
