@@ -14,6 +14,7 @@ use tokio::net::TcpStream;
 
 pub struct Client {
     sender: SendRequest<Full<Bytes>>,
+    path: &'static str,
     headers: HeaderMap,
 }
 
@@ -25,6 +26,7 @@ pub struct Exchange {
 }
 
 impl Client {
+    /// Without a token, the server is qmd.
     pub async fn connect(address: SocketAddr, token: &str) -> Result<Self> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
@@ -35,11 +37,12 @@ impl Client {
         headers.insert(header::AUTHORIZATION, format!("Bearer {token}").parse()?);
         headers.insert(header::CONTENT_TYPE, "application/json".parse()?);
         headers.insert("mcp-protocol-version", "2025-11-25".parse()?);
-        Ok(Self { sender, headers })
+        headers.insert(header::ACCEPT, "application/json, text/event-stream".parse()?);
+        Ok(Self { sender, path: if token.is_empty() { "/mcp" } else { "/_mcp" }, headers })
     }
 
     pub async fn post(&mut self, body: Bytes) -> Result<Bytes> {
-        let mut request = Request::post("/_mcp").body(Full::new(body))?;
+        let mut request = Request::post(self.path).body(Full::new(body))?;
         *request.headers_mut() = self.headers.clone();
         self.sender.ready().await?;
         let (head, body) = self.sender.send_request(request).await?.into_parts();
@@ -76,6 +79,11 @@ impl Client {
         Ok((head.headers, body))
     }
 
+    pub async fn notify_of_push(&mut self, secret: &str) -> Result<()> {
+        self.headers.insert("x-gitlab-token", secret.parse()?);
+        self.browse("/_sync", Some("")).await.map(drop)
+    }
+
     pub async fn request(&mut self, method: &str, params: Value) -> Result<Exchange> {
         let request = Bytes::from(
             json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
@@ -101,6 +109,19 @@ impl Client {
 }
 
 impl Exchange {
+    /// For a load beside writes, which change the answers.
+    pub fn with_any_answer(self) -> Self {
+        Self { response: Bytes::new(), ..self }
+    }
+
+    /// Whether a repetition's response shows that it did the same work.
+    pub fn is_repeated_by(&self, response: &[u8]) -> bool {
+        match self.response.len() {
+            0 => response.ends_with(br#""}]}}"#),
+            length => response.len() == length,
+        }
+    }
+
     fn result(&self) -> Value {
         serde_json::from_slice::<Value>(&self.response).unwrap_or_default()["result"].take()
     }

@@ -35,7 +35,7 @@ pub async fn drive(
                 let response = client.post(exchange.request.clone()).await?;
                 latencies.push(sent.elapsed());
                 ensure!(
-                    response.len() == exchange.response.len(),
+                    exchange.is_repeated_by(&response),
                     "another answer: {}",
                     String::from_utf8_lossy(&response)
                 );

@@ -18,18 +18,27 @@ pub struct Server {
     process: Option<Child>,
 }
 
+pub fn build() -> Result<()> {
+    let mut cargo = Command::new(env!("CARGO"));
+    // Build scripts watch what `cargo run` has set for this program, and would run again.
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+    {
+        cargo.env_remove(name);
+    }
+    run(cargo.args(["build", "--release", "--quiet"]).current_dir(repository()))
+}
+
+/// A field of a process's status on Linux, in MB.
+pub fn memory_of(process: u32, field: &str) -> Result<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
+    let line = status.lines().find(|line| line.starts_with(field)).context("no such field")?;
+    Ok(line.split_whitespace().nth(1).unwrap_or_default().parse::<u64>()? * 1024 / 1_000_000)
+}
+
 impl Server {
-    pub fn prepare(database_url: Option<String>) -> Result<Self> {
-        let mut cargo = Command::new(env!("CARGO"));
-        // Build scripts watch what `cargo run` has set for this program, and would run again.
-        for (name, _) in std::env::vars().filter(|(name, _)| {
-            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
-        }) {
-            cargo.env_remove(name);
-        }
-        run(cargo.args(["build", "--release", "--quiet"]).current_dir(repository()))?;
-        // Beside the build, because the usual temporary folder may be memory, which hides fsync.
-        Ok(Self { data: TempDir::new_in(target_folder())?, database_url, process: None })
+    pub fn new(database_url: Option<String>) -> Result<Self> {
+        Ok(Self { data: super::scratch_folder()?, database_url, process: None })
     }
 
     /// Someone who is bound by page rules. The rate limits are counted, and never reached.
@@ -83,11 +92,13 @@ impl Server {
         Ok(pages)
     }
 
-    pub fn serve(&mut self, folder: &Path) -> Result<SocketAddr> {
+    /// In place of any that is running.
+    pub fn serve(&mut self, folder: Option<&Path>) -> Result<SocketAddr> {
+        self.stop();
         let mut command = self.binary();
         command
             .args(["serve", "--listen", "127.0.0.1:0"])
-            .arg(folder)
+            .args(folder)
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
         let process = self.process.insert(command.spawn()?);
@@ -113,12 +124,14 @@ impl Server {
         Ok(serde_json::from_slice(&output.stdout)?)
     }
 
-    /// A field of the process's status on Linux, in MB.
     pub fn memory(&self, field: &str) -> Result<u64> {
-        let id = self.process.as_ref().context("the server is not running")?.id();
-        let status = std::fs::read_to_string(format!("/proc/{id}/status"))?;
-        let line = status.lines().find(|line| line.starts_with(field)).context("no such field")?;
-        Ok(line.split_whitespace().nth(1).unwrap_or_default().parse::<u64>()? * 1024 / 1_000_000)
+        memory_of(self.process.as_ref().context("the server is not running")?.id(), field)
+    }
+
+    fn stop(&mut self) {
+        if let Some(mut process) = self.process.take() {
+            let _ = (process.kill(), process.wait());
+        }
     }
 
     pub fn binary(&self) -> Command {
@@ -131,8 +144,6 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if let Some(process) = &mut self.process {
-            let _ = (process.kill(), process.wait());
-        }
+        self.stop();
     }
 }

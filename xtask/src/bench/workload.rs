@@ -53,6 +53,14 @@ impl Workload {
         Ok(Self { pages })
     }
 
+    pub fn calls(&self, tool: &str) -> Vec<Value> {
+        self.reads()
+            .into_iter()
+            .find(|(name, _)| *name == tool)
+            .map(|(_, calls)| calls)
+            .unwrap_or_default()
+    }
+
     /// Each reading tool with its different arguments.
     pub fn reads(&self) -> Vec<(&'static str, Vec<Value>)> {
         let pages: Vec<Value> = self
@@ -97,6 +105,24 @@ impl Workload {
 }
 
 impl Page {
+    /// The code spans that are one word, outside comments and code blocks.
+    pub fn identifiers(&self) -> Vec<&str> {
+        let shown = self.text.split("<!--").enumerate().filter_map(|(at, part)| {
+            if at == 0 { Some(part) } else { Some(part.split_once("-->")?.1) }
+        });
+        let lines = shown.flat_map(|part| part.split("```").step_by(2)).flat_map(str::lines);
+        let spans = lines
+            .filter(|line| line.matches('`').count() % 2 == 0)
+            .flat_map(|line| line.split('`').skip(1).step_by(2));
+        spans
+            .filter(|span| {
+                (4..60).contains(&span.len())
+                    && span.contains(char::is_alphabetic)
+                    && !span.contains(char::is_whitespace)
+            })
+            .collect()
+    }
+
     /// Half are questions of a sentence's length, a quarter titles, and a quarter identifiers.
     fn query(&self, random: &mut Rng) -> String {
         let is_prose = |line: &&str| {
@@ -104,20 +130,9 @@ impl Page {
                 && line.len() > 60
                 && !line.contains(['{', '<', '"', '['])
         };
-        let is_identifier =
-            |span: &&str| span.len() > 3 && span.len() < 60 && !span.contains(char::is_whitespace);
         let drawn = match random.u8(..4) {
             0 => None,
-            1 => random
-                .choice(
-                    self.text
-                        .split('`')
-                        .skip(1)
-                        .step_by(2)
-                        .filter(is_identifier)
-                        .collect::<Vec<_>>(),
-                )
-                .map(str::to_owned),
+            1 => random.choice(self.identifiers()).map(str::to_owned),
             _ => {
                 random.choice(self.text.lines().filter(is_prose).collect::<Vec<_>>()).map(|line| {
                     let words: Vec<_> =
