@@ -37,6 +37,8 @@ pub struct Passage {
     /// Empty before the first heading.
     pub anchor: String,
     pub text: String,
+    /// Its code spans.
+    pub code: Vec<String>,
 }
 
 pub fn analyse(source: &str) -> Analysis {
@@ -87,6 +89,7 @@ pub fn analyse(source: &str) -> Analysis {
 struct Walk {
     analysis: Analysis,
     text: String,
+    code: Vec<String>,
     wikilink_start: usize,
 }
 
@@ -101,7 +104,10 @@ impl Walk {
                     .flatten();
                 self.text.push_str(&text[marker.map_or(0, |marker| marker.end())..]);
             }
-            NodeValue::Code(code) => self.text.push_str(&code.literal),
+            NodeValue::Code(code) => {
+                self.text.push_str(&code.literal);
+                self.code.push(code.literal.clone());
+            }
             NodeValue::CodeBlock(block) => self.text.push_str(&block.literal),
             NodeValue::HtmlBlock(block) => html::read(&block.literal, &mut self.text, links),
             NodeValue::HtmlInline(tag) => html::read(tag, &mut self.text, links),
@@ -135,7 +141,11 @@ impl Walk {
 
     fn end_passage(&mut self) {
         let text = self.text.trim().to_owned();
-        self.analysis.passages.push(Passage { anchor: String::new(), text });
+        self.analysis.passages.push(Passage {
+            anchor: String::new(),
+            text,
+            code: std::mem::take(&mut self.code),
+        });
         self.text.clear();
     }
 }

@@ -62,7 +62,8 @@ pub(crate) fn analyse(source: &str) -> Analysis {
         match passages.last_mut() {
             // A heading that opens no section.
             Some(last) if !anchors.contains(&*passage.anchor) => {
-                last.text.extend(["\n\n", &passage.text])
+                last.text.extend(["\n\n", &passage.text]);
+                last.code.extend(passage.code);
             }
             _ => passages.push(passage),
         }

@@ -9,7 +9,7 @@ use wikicell_wiki::Door;
 
 use crate::Endpoint;
 use crate::error::{INVALID_REQUEST, RpcError};
-use crate::message::{Body, Message, write_response};
+use crate::message::{Body, Message, write_json, write_response};
 use crate::revision::Revision;
 
 pub(crate) struct Exchange<'a> {
@@ -92,12 +92,11 @@ impl Exchange<'_> {
         };
         match result.await {
             Ok(result) => {
-                reply.body.reserve(result.size_hint());
-                write_response(&mut reply.body, &id, "result", &result);
+                write_response(&mut reply.body, &id, "result", |out| result.write(out));
                 reply.statuses.push(StatusCode::OK);
             }
             Err(error) => {
-                write_response(&mut reply.body, &id, "error", &error);
+                write_response(&mut reply.body, &id, "error", |out| write_json(out, &error));
                 reply.statuses.push(error.status);
                 reply.challenge = error.challenge;
             }
@@ -108,7 +107,7 @@ impl Exchange<'_> {
 /// Refuses a request whose messages were not read.
 pub(crate) fn refusal(error: &RpcError) -> Response {
     let mut body = Vec::new();
-    write_response(&mut body, &Value::Null, "error", error);
+    write_response(&mut body, &Value::Null, "error", |out| write_json(out, error));
     json_response(error.status, body)
 }
 

@@ -82,10 +82,19 @@ impl Message {
 }
 
 /// Appends a response to `out`. `member` is `result` or `error`.
-pub(crate) fn write_response(out: &mut Vec<u8>, id: &Value, member: &str, value: &impl Serialize) {
+pub(crate) fn write_response(
+    out: &mut Vec<u8>,
+    id: &Value,
+    member: &str,
+    write: impl FnOnce(&mut Vec<u8>),
+) {
     out.extend_from_slice(br#"{"jsonrpc":"2.0","id":"#);
-    serde_json::to_writer(&mut *out, id).expect("writing JSON to memory cannot fail");
-    out.extend([b",\"", member.as_bytes(), b"\":"].concat());
-    serde_json::to_writer(&mut *out, value).expect("writing JSON to memory cannot fail");
+    write_json(out, id);
+    [b",\"", member.as_bytes(), b"\":"].iter().for_each(|piece| out.extend_from_slice(piece));
+    write(out);
     out.push(b'}');
+}
+
+pub(crate) fn write_json(out: &mut Vec<u8>, value: &impl Serialize) {
+    serde_json::to_writer(out, value).expect("writing JSON to memory cannot fail");
 }

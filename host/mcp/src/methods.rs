@@ -2,33 +2,24 @@
 
 use axum::http::StatusCode;
 use serde::Serialize;
-use serde::ser::SerializeMap;
+
 use serde_json::{Value, json};
 
 use crate::error::{INVALID_PARAMS, METHOD_NOT_FOUND, RpcError, quoted};
 use crate::exchange::Exchange;
-use crate::message::Request;
+use crate::message::{Request, write_json};
 use crate::revision::Revision;
 use crate::tools::ToolResult;
 
-#[derive(Serialize)]
 pub(crate) struct MethodResult {
-    #[serde(flatten)]
     members: Members,
-    #[serde(flatten)]
-    additions: Option<Additions2026>,
+    is_2026: bool,
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
 enum Members {
     /// Apart, so that a page's text is escaped once and never copied into a tree.
     Tool(ToolResult),
     Other(Value),
-}
-
-struct Additions2026 {
-    is_cacheable: bool,
 }
 
 #[derive(Serialize)]
@@ -37,35 +28,33 @@ struct ServerInfo {
     version: &'static str,
 }
 
-#[derive(Serialize)]
-struct Meta {
-    #[serde(rename = "io.modelcontextprotocol/serverInfo")]
-    server_info: ServerInfo,
-}
-
 const SERVER_INFO: ServerInfo = ServerInfo { name: "wikicell", version: env!("CARGO_PKG_VERSION") };
 
-impl Serialize for Additions2026 {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("resultType", "complete")?;
-        if self.is_cacheable {
-            // Every answer depends on the caller's rights, which can change at any time.
-            map.serialize_entry("ttlMs", &0)?;
-            map.serialize_entry("cacheScope", "private")?;
-        }
-        map.serialize_entry("_meta", &Meta { server_info: SERVER_INFO })?;
-        map.end()
-    }
-}
-
 impl MethodResult {
-    /// Roughly its bytes as JSON.
-    pub fn size_hint(&self) -> usize {
+    pub fn write(&self, out: &mut Vec<u8>) {
         match &self.members {
-            Members::Tool(result) => result.text_bytes() * 9 / 8 + 512,
-            Members::Other(_) => 512,
+            Members::Tool(result) => {
+                out.push(b'{');
+                result.write(out);
+            }
+            Members::Other(object) => {
+                write_json(out, object);
+                out.pop();
+            }
         }
+        if self.is_2026 {
+            out.extend((out.last() != Some(&b'{')).then_some(b','));
+            if matches!(self.members, Members::Other(_)) {
+                // Every answer depends on the caller's rights, which can change at any time.
+                out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
+            }
+            out.extend_from_slice(
+                br#""resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":"#,
+            );
+            write_json(out, &SERVER_INFO);
+            out.push(b'}');
+        }
+        out.push(b'}');
     }
 }
 
@@ -127,8 +116,6 @@ impl Exchange<'_> {
                 return Err(if is_2026 { error.under(StatusCode::NOT_FOUND) } else { error });
             }
         };
-        let additions =
-            is_2026.then_some(Additions2026 { is_cacheable: matches!(members, Members::Other(_)) });
-        Ok(MethodResult { members, additions })
+        Ok(MethodResult { members, is_2026 })
     }
 }

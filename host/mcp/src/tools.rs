@@ -3,59 +3,47 @@
 use std::time::Instant;
 
 use axum::http::StatusCode;
-use serde::Serialize;
-use serde::ser::SerializeMap;
+
 use serde_json::{Value, json};
 use wikicell_wiki::plugins::{Block, Capability, Outcome, Tool};
 
 use crate::endpoint::challenge;
 use crate::error::{INVALID_PARAMS, RpcError, quoted};
 use crate::exchange::Exchange;
+use crate::message::write_json;
 use crate::revision::Revision;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub(crate) struct ToolResult {
-    content: Vec<Content>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    content: Vec<Block>,
     is_error: bool,
 }
 
-struct Content(Block);
-
-impl Serialize for Content {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0 {
-            Block::Json(block) => block.serialize(serializer),
-            Block::Text(text) => {
-                let mut map = serializer.serialize_map(Some(2))?;
-                map.serialize_entry("type", "text")?;
-                map.serialize_entry("text", text)?;
-                map.end()
+impl ToolResult {
+    /// Appends its members. Escaping a page is a good part of reading it, so that has a library of its own.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(br#""content":["#);
+        for (at, block) in self.content.iter().enumerate() {
+            out.extend((at > 0).then_some(b','));
+            match block {
+                Block::Json(block) => write_json(out, block),
+                Block::Text(text) => {
+                    out.extend_from_slice(br#"{"type":"text","text":"#);
+                    json_escape_simd::escape_into(text, out);
+                    out.push(b'}');
+                }
             }
         }
-    }
-}
-
-impl ToolResult {
-    pub fn text_bytes(&self) -> usize {
-        self.content
-            .iter()
-            .map(|block| if let Block::Text(text) = &block.0 { text.len() } else { 0 })
-            .sum()
+        out.extend_from_slice(if self.is_error { br#"],"isError":true"# } else { b"]" });
     }
 }
 
 impl From<Outcome> for ToolResult {
     fn from(outcome: Outcome) -> Self {
         match outcome {
-            Outcome::Answered(blocks) => {
-                Self { content: blocks.into_iter().map(Content).collect(), is_error: false }
+            Outcome::Answered(blocks) => Self { content: blocks, is_error: false },
+            Outcome::Refused { code, message, details } => {
+                Self { content: vec![Block::refusal(code, message, details)], is_error: true }
             }
-            Outcome::Refused { code, message, details } => Self {
-                content: vec![Content(Block::refusal(code, message, details))],
-                is_error: true,
-            },
         }
     }
 }

@@ -57,7 +57,8 @@ impl Sandbox {
         let queued = async {
             room = Some(self.queues.admit(share).await?);
             let _ticking = self.ticker.keep_going();
-            store.set_epoch_deadline(1);
+            // The first tick may come at once, and a usual call is over before the second.
+            store.set_epoch_deadline(2);
             let work =
                 async { export(prepared.instantiate_async(&mut store).await?, &mut store).await };
             run::metered(cpu, &self.queues, share, work).await

@@ -1,7 +1,9 @@
-//! BM25, with the textbook constants.
+//! BM25.
 
-const K1: f32 = 1.2;
-const B: f32 = 0.75;
+/// The defaults of the Anserini toolkit. Beside the textbook's 1.2 and 0.75, having more of a
+/// question's words counts for more than repeating one, and a long reference page loses less.
+const K1: f32 = 0.9;
+const B: f32 = 0.4;
 
 /// How much it says that a text holds something which `holders` of `total` texts hold.
 pub(crate) fn rarity(holders: f32, total: f32) -> f32 {

@@ -13,13 +13,14 @@ use tantivy::schema::{
 };
 use tantivy::{IndexReader, IndexSettings, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 
+use crate::directory::Folder;
 use crate::language::Language;
 use crate::snapshot::Role;
 use crate::terms::Terms;
 use crate::{Result, Snapshot};
 
 /// Raise this with any change to the schema or to how text becomes terms.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const WRITER_MEMORY: usize = 32 << 20;
 /// A writer holds threads and memory, so it is closed after this long without work.
 const WRITER_IDLE: Duration = Duration::from_secs(1);
@@ -50,8 +51,15 @@ pub struct Document {
     pub locale: String,
     pub title: String,
     pub description: String,
-    /// Anchors, each with the text that follows it.
-    pub sections: Vec<(String, String)>,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Default)]
+pub struct Section {
+    pub anchor: String,
+    pub text: String,
+    /// What is marked as code within its lines.
+    pub code: Vec<String>,
 }
 
 pub struct Index {
@@ -78,8 +86,7 @@ impl Index {
         std::fs::create_dir_all(folder)?;
         // Small blocks, because a snippet needs one passage and decompresses its whole block.
         let settings = IndexSettings { docstore_blocksize: 4096, ..IndexSettings::default() };
-        let index =
-            tantivy::Index::builder().schema(schema()).settings(settings).create_in_dir(folder)?;
+        let index = tantivy::Index::create(Folder::open(folder)?, schema(), settings)?;
         Self::load(index, identity, 0)
     }
 
@@ -87,7 +94,12 @@ impl Index {
         let index = tantivy::Index::open_in_dir(folder).ok()?;
         let position = index.load_metas().ok()?.payload?.strip_prefix(identity)?.parse().ok()?;
         index.validate_checksum().ok().filter(|damaged| damaged.is_empty())?;
-        Self::load(index, identity.to_owned(), position).ok()
+        Self::load(
+            tantivy::Index::open(Folder::open(folder).ok()?).ok()?,
+            identity.to_owned(),
+            position,
+        )
+        .ok()
     }
 
     fn load(index: tantivy::Index, identity: String, position: i64) -> Result<Self> {
@@ -156,14 +168,23 @@ impl Batch<'_> {
     /// Adds a page that is not in the index, or has been removed from it.
     pub fn add(&self, page: &Document) -> Result<()> {
         let code = Language::code_of(&page.locale);
-        let head = [(Role::Title, "", &page.title), (Role::Description, "", &page.description)];
-        let sections = page.sections.iter().map(|(anchor, text)| (Role::Section, &**anchor, text));
-        let passages = head.into_iter().chain(sections).filter(|(.., text)| !text.is_empty());
-        let additions = passages.map(|(role, anchor, text)| {
+        let head = [(Role::Title, &page.title), (Role::Description, &page.description)]
+            .map(|(role, text)| (role, "", text, &[][..]));
+        let sections = page
+            .sections
+            .iter()
+            .map(|section| (Role::Section, &*section.anchor, &section.text, &section.code[..]));
+        let passages = head.into_iter().chain(sections).filter(|(_, _, text, _)| !text.is_empty());
+        let additions = passages.map(|(role, anchor, text, names)| {
             let mut passage = TantivyDocument::with_capacity(text.len() + anchor.len() + 32);
             passage.add_u64(PAGE, page.page.into());
             passage.add_u64(KIND, u32::from_be_bytes([0, code[0], code[1], role as u8]).into());
             passage.add_text(TEXT, format!("{}{text}", String::from_utf8_lossy(&code)));
+            names
+                .iter()
+                .filter(|name| !crate::words::is_one_token(name))
+                .filter_map(|name| crate::literal::term(name))
+                .for_each(|term| passage.add_text(TEXT, term));
             passage.add_text(ANCHOR, anchor);
             UserOperation::Add(passage)
         });

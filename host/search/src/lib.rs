@@ -1,15 +1,19 @@
 //! Full-text search over pages, under a filter that the caller hands in.
 //!
-//! tantivy stores the postings; the ranking is ours. It adds up several BM25 scores in one pass,
-//! and takes its statistics from the pages that the reader may see and from no others.
+//! tantivy stores the postings; the ranking is ours. It adds up several BM25 scores, and counts
+//! words in the pages that the reader may see and in no others.
 
 mod bm25;
+mod directory;
+mod focus;
 mod fold;
 mod index;
 mod language;
+mod literal;
 mod matches;
 mod pairs;
 mod phrase;
+mod postings;
 mod query;
 mod rank;
 mod scope;
@@ -19,9 +23,9 @@ mod spelling;
 mod terms;
 mod words;
 
-pub use index::{Batch, Document, Index};
+pub use index::{Batch, Document, Index, Section};
 pub use rank::{Found, Hit};
-pub use scope::{Reach, Visibility};
+pub use scope::{Audience, Reach};
 pub use snapshot::Snapshot;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

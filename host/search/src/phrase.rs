@@ -10,27 +10,30 @@ pub(crate) fn passages_with(
     scope: &Scope,
     is_candidate: impl Fn(u32) -> bool,
 ) -> Result<Vec<u32>> {
-    let (snapshot, mut found) = (scope.snapshot, Vec::new());
+    let (mut found, mut positions) = (Vec::new(), Vec::new());
     for (language, _) in scope.languages() {
+        let words = phrase
+            .iter()
+            .map(|word| Ok((word.position, scope.snapshot.postings(&word.term(language))?)));
+        let mut words = words.collect::<Result<Vec<_>>>()?;
+        words.sort_by_key(|(_, postings)| postings.len());
         // Each candidate passage, with the places where the phrase may still start in it.
         let mut candidates: Vec<(u32, Vec<u32>)> = Vec::new();
-        let mut positions = Vec::new();
-        // Starting from a word that is likely to be rare keeps the candidates few.
-        let mut words: Vec<&Word> = phrase.iter().collect();
-        words.sort_by_key(|word| std::cmp::Reverse(word.folded.len()));
-        snapshot.occurrences(&words[0].term(language), |_, block| {
-            let is_wanted = |(number, _): &(u32, u32)| {
-                scope.passage(*number).is_some_and(|passage| is_candidate(passage.page))
-            };
-            candidates.extend(block.filter(is_wanted).map(|(number, _)| (number, Vec::new())));
+        words[0].1.for_each(|passage, _| {
+            candidates.extend(
+                scope
+                    .page_of(passage)
+                    .filter(|page| is_candidate(*page))
+                    .map(|_| (passage, Vec::new())),
+            )
         })?;
-        for (at, word) in words.iter().enumerate() {
-            let (mut reader, offset) = (snapshot.positions(&word.term(language)), word.position);
+        for (at, (offset, postings)) in words.iter().enumerate().filter(|_| phrase.len() > 1) {
+            let mut cursor = postings.cursor();
             for (passage, starts) in &mut candidates {
-                reader.read(*passage, &mut positions)?;
+                cursor.positions(*passage, &mut positions)?;
                 if at == 0 {
                     starts.extend(
-                        positions.iter().filter_map(|position| position.checked_sub(offset)),
+                        positions.iter().filter_map(|position| position.checked_sub(*offset)),
                     );
                 } else {
                     starts.retain(|start| positions.binary_search(&(start + offset)).is_ok());

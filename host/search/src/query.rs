@@ -21,6 +21,8 @@ pub(crate) struct Word {
     pub is_outermost: bool,
     /// Whether it counts even where it is a stop word.
     pub is_kept: bool,
+    /// Saying a word twice does not make it count twice.
+    pub is_repeated: bool,
 }
 
 impl Word {
@@ -115,7 +117,17 @@ fn words(text: &str) -> Vec<Word> {
         };
         let folded = fold(&text[token.range.clone()]);
         let (kind, position) = (token.kind, token.position);
-        words.push(Word { folded, kind, position, weight, is_outermost, is_kept: false });
+        let is_repeated =
+            words.iter().any(|earlier: &Word| (&earlier.folded, earlier.kind) == (&folded, kind));
+        words.push(Word {
+            folded,
+            kind,
+            position,
+            weight,
+            is_outermost,
+            is_kept: false,
+            is_repeated,
+        });
     }
     words
 }

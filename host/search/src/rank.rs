@@ -1,24 +1,21 @@
-//! Scores pages, and picks each one's best passage.
+//! Ranks in two steps. One pass over the postings scores every page as a whole. The best are then
+//! looked at closely, and only gain by that, so the order holds from one window of results to the next.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::bm25::Texts;
-use crate::matches::{Matches, Occurrence, per_page};
-use crate::query::Query;
-use crate::scope::{Scope, Visibility};
-use crate::snapshot::Role;
-use crate::words::Kind;
-use crate::{Result, Snapshot, pairs, phrase, snippet};
+use crate::focus::Focus;
+use crate::matches::{Matches, Tally};
+use crate::query::{Query, Word};
+use crate::scope::{Audience, Scope};
+use crate::words::{Kind, is_one_token};
+use crate::{Result, Snapshot, literal, phrase, snippet};
 
-/// A page's score adds up four BM25 scores, with these weights.
-const PAGE_WEIGHT: f32 = 0.5;
-const SECTION_WEIGHT: f32 = 0.5;
+/// A page's score adds up four BM25 scores: these two, its best section's and its word pairs'.
+pub(crate) const PAGE_WEIGHT: f32 = 0.5;
 const TITLE_WEIGHT: f32 = 0.15;
-const PAIR_WEIGHT: f32 = 0.25;
-
-/// Positions are slow to read, so only this many of the best pages are searched for word pairs.
-/// Pairs only add to a score, so the order stays the same from one window of results to the next.
+/// How many pages are looked at closely.
 const LEADERS: usize = 25;
 
 #[derive(Debug, Default)]
@@ -36,181 +33,172 @@ pub struct Hit {
     pub snippet: String,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Ranked {
+    pub page: u32,
+    /// How exactly it holds a lone identifier. This outranks any score.
+    pub exactness: u8,
+    pub score: f32,
+}
+
+impl Ranked {
+    pub fn order(&self, other: &Self) -> Ordering {
+        other
+            .exactness
+            .cmp(&self.exactness)
+            .then(other.score.total_cmp(&self.score))
+            .then(self.page.cmp(&other.page))
+    }
+}
+
 impl Snapshot {
-    /// Ranks the wanted pages and describes those in `window`. `pages` is indexed by page number.
+    /// Ranks pages and describes those in `window`. `wanted` says by page number which pass the
+    /// search's filters; the others still count as readable.
     pub fn search(
         &self,
-        query: &str,
-        pages: Vec<Visibility>,
+        text: &str,
+        audience: &Audience,
+        wanted: Option<&[bool]>,
         window: Range<usize>,
     ) -> Result<Found> {
-        let scope = Scope::new(self, pages);
-        let query = Query::parse(query, &scope);
-        let matches = Matches::of_query(&query, &scope)?;
-        let mut board = Board::new(&scope);
-        let is_lone_identifier = query.is_lone_identifier(&scope);
-        for (at, found) in matches.iter().enumerate() {
-            // Saying a word twice does not make it count twice.
-            let repeats = |earlier: &Matches| {
-                (&earlier.word.folded, earlier.word.kind) == (&found.word.folded, found.word.kind)
-            };
-            if !matches[..at].iter().any(repeats) {
-                board.add_word(found, is_lone_identifier);
-            }
-        }
-        let mut with_phrase = Vec::new();
-        for (earlier, words) in (0..).zip(&query.phrases) {
-            let has_earlier = |page| board.pages[page as usize].phrases == earlier;
-            let passages = phrase::passages_with(words, &scope, has_earlier)?;
-            passages.iter().for_each(|number| {
-                board.pages[self.passages[*number as usize].page as usize].phrases = earlier + 1
-            });
-            if earlier == 0 {
-                with_phrase = passages;
-            }
-        }
-        let is_hit = |page: &u32| {
-            let score = &board.pages[*page as usize];
-            score.is_match
-                && usize::from(score.phrases) == query.phrases.len()
-                && scope.pages[*page as usize].wanted
+        let scope = Scope::new(self, audience, wanted);
+        let query = Query::parse(text, &scope);
+        let mut board = Board {
+            scope: &scope,
+            scores: vec![0.0; scope.reach.len()],
+            exactness: vec![0; scope.reach.len()],
         };
-        let mut ranked: Vec<u32> = (0..board.pages.len() as u32).filter(is_hit).collect();
-        let total = ranked.len();
-        board.keep_best(&mut ranked, window.end.max(LEADERS));
-        let leaders = &mut ranked[..total.min(LEADERS)];
-        leaders.iter().for_each(|page| board.pages[*page as usize].is_leader = true);
-        for pair in pairs::find(&matches, &scope, |page| board.pages[page as usize].is_leader)? {
-            let factor = PAIR_WEIGHT * pair.rarity;
-            board.add_sections(&pair.occurrences, factor, 0.0);
-            board.add_pages(&per_page(&pair.occurrences), factor, |_| {});
+        let mut matches = board.add_words(&query)?;
+        let mut preferred = board.add_literal(text)?;
+        for (at, words) in query.phrases.iter().enumerate() {
+            let passages = board.require(words)?;
+            if at == 0 && preferred.is_empty() {
+                preferred = passages;
+            }
         }
-        leaders.sort_unstable_by(|one, other| board.order(*one, *other));
 
-        let shown = ranked.iter().skip(window.start).take(window.len());
-        let best: Vec<_> =
-            shown.map(|page| (*page, board.best_section(*page, &with_phrase))).collect();
+        let (total, mut ranked) = board.best(window.end.max(LEADERS));
+        let leaders = total.min(LEADERS);
+        // Of those beyond the leaders, only the ones that are shown need their best section.
+        let skipped = window.start.clamp(leaders, ranked.len()) - leaders;
+        ranked.drain(leaders..leaders + skipped);
+        let focus = Focus::new(&ranked, &mut matches, &scope)?;
+        focus.reorder(&mut ranked[..leaders]);
+        let name = Some(text.trim())
+            .filter(|text| preferred.is_empty() && !text.contains(char::is_whitespace));
+        if let Some(name) = name
+            && let Some((at, passage)) = focus.first_with(name, &ranked[..leaders])?
+        {
+            ranked[..=at].rotate_right(1);
+            preferred.push(passage);
+        }
+        let shown = ranked.iter().skip(window.start - skipped).take(window.len());
+        let best = Vec::from_iter(
+            shown.map(|each| (each.page, focus.best_section(each.page, &preferred))),
+        );
         Ok(Found { total, hits: snippet::describe(&best, &matches, &scope)? })
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Score {
-    /// Everything but the best section's part.
-    sum: f32,
-    best_section_score: f32,
-
-    /// How many of a lone identifier's wholes the page holds; this outranks any score.
-    wholes: u8,
-    phrases: u16,
-    is_match: bool,
-    is_leader: bool,
-}
-
+/// Both by page number. A page without a score is no hit.
 struct Board<'a> {
     scope: &'a Scope<'a>,
-    pages: Vec<Score>,
-    sections: Vec<f32>,
-    page_texts: Texts,
-    section_texts: Texts,
-    titles: Texts,
+    scores: Vec<f32>,
+    exactness: Vec<u8>,
 }
 
 impl<'a> Board<'a> {
-    fn new(scope: &'a Scope<'a>) -> Self {
-        Self {
-            scope,
-            pages: vec![Score::default(); scope.pages.len()],
-            sections: vec![0.0; scope.snapshot.passages.len()],
-            page_texts: Texts::new(scope.total_length, scope.page_count),
-            section_texts: Texts::new(scope.total_length, scope.passage_count),
-            titles: Texts::new(scope.total_title_length, scope.page_count),
+    /// Gives the matches of each word that counts, in the query's order.
+    fn add_words(&mut self, query: &'a Query) -> Result<Vec<Matches<'a>>> {
+        let (scope, mut tally, mut matches) = (self.scope, Tally::default(), Vec::new());
+        let (pages, titles) = (
+            Texts::new(scope.total_length, scope.page_count),
+            Texts::new(scope.total_title_length, scope.page_count),
+        );
+        let (is_lone_identifier, mut is_whole_unknown) = (query.is_lone_identifier(scope), false);
+        for word in query
+            .words
+            .iter()
+            .filter(|word| scope.languages().any(|(language, _)| !word.is_dropped_in(language)))
+        {
+            let mut found = Matches::of(word, scope, &mut tally)?;
+            is_whole_unknown =
+                if word.is_outermost { tally.pages().is_empty() } else { is_whole_unknown };
+            // "GroundTruth" on no page is only two words.
+            if is_whole_unknown && word.kind == Kind::Part {
+                (found.page_rarity, found.passage_rarity) =
+                    (found.page_rarity / word.weight, found.passage_rarity / word.weight);
+            }
+            if !word.is_repeated {
+                let factor = PAGE_WEIGHT * found.page_rarity;
+                for (page, count) in tally.pages() {
+                    self.scores[*page as usize] +=
+                        factor * pages.strength(*count, scope.lengths[*page as usize]);
+                }
+                for (page, count) in &tally.titles {
+                    let length = scope.snapshot.pages[*page as usize].title_length;
+                    self.scores[*page as usize] +=
+                        TITLE_WEIGHT * found.page_rarity * titles.strength(*count, length);
+                }
+                for (page, _) in tally
+                    .pages()
+                    .iter()
+                    .take_while(|_| is_lone_identifier && word.kind == Kind::Whole)
+                {
+                    self.exactness[*page as usize] =
+                        self.exactness[*page as usize].saturating_add(1);
+                }
+            }
+            matches.push(found);
         }
+        Ok(matches)
     }
 
-    fn add_word(&mut self, found: &Matches, is_lone_identifier: bool) {
-        let kind = found.word.kind;
-        // A single character of a longer word adds to a match, and does not make one.
-        let (makes_match, wholes) =
-            (kind != Kind::Character, u8::from(is_lone_identifier && kind == Kind::Whole));
-        for language in &found.languages {
-            self.add_sections(
-                &language.occurrences,
-                found.passage_rarity,
-                TITLE_WEIGHT * found.page_rarity,
-            );
-            self.add_pages(&language.pages, PAGE_WEIGHT * found.page_rarity, |score| {
-                score.is_match |= makes_match;
-                score.wholes = score.wholes.saturating_add(wholes);
-            });
+    /// Gives the passages that have the query as code.
+    fn add_literal(&mut self, text: &str) -> Result<Vec<u32>> {
+        // A page that has the whole name in its words has it as exactly as one that marks it as code.
+        if is_one_token(text.trim()) {
+            return Ok(Vec::new());
         }
+        let passages = literal::passages_with(text, self.scope)?;
+        for page in passages.iter().filter_map(|passage| self.scope.page_of(*passage)) {
+            self.scores[page as usize] += f32::EPSILON;
+            self.exactness[page as usize] = u8::MAX;
+        }
+        Ok(passages)
     }
 
-    fn add_sections(&mut self, occurrences: &[Occurrence], section_factor: f32, title_factor: f32) {
-        let (pages, sections, section_texts) =
-            (&mut self.pages[..], &mut self.sections[..], self.section_texts);
-        for Occurrence { number, passage, count } in occurrences {
-            let score = &mut pages[passage.page as usize];
-            if passage.role == Role::Section {
-                let section = &mut sections[*number as usize];
-                *section += section_factor * section_texts.strength(*count, passage.length.into());
-                score.best_section_score = score.best_section_score.max(*section);
-            } else if passage.role == Role::Title {
-                score.sum += title_factor * self.titles.strength(*count, passage.length.into());
+    /// Drops the pages without the phrase, and gives the passages with it.
+    fn require(&mut self, phrase: &[Word]) -> Result<Vec<u32>> {
+        let passages =
+            phrase::passages_with(phrase, self.scope, |page| self.scores[page as usize] > 0.0)?;
+        let mut kept = vec![0.0; self.scores.len()];
+        passages
+            .iter()
+            .filter_map(|passage| self.scope.page_of(*passage))
+            .for_each(|page| kept[page as usize] = self.scores[page as usize]);
+        self.scores = kept;
+        Ok(passages)
+    }
+
+    /// How many hits there are, and the first `count`.
+    fn best(&self, count: usize) -> (usize, Vec<Ranked>) {
+        let (mut total, mut best, mut bar) = (0, Vec::new(), (0, 0.0));
+        for (page, (score, exactness)) in self.scores.iter().zip(&self.exactness).enumerate() {
+            let is_hit = (*score > 0.0) & self.scope.is_wanted(page);
+            total += usize::from(is_hit);
+            // Most pages are far behind, and one comparison with the last of the best says so.
+            if is_hit & ((*exactness > bar.0) | (*exactness == bar.0) & (*score > bar.1)) {
+                best.push(Ranked { page: page as u32, exactness: *exactness, score: *score });
+                if best.len() / 2 > count {
+                    let last = best.select_nth_unstable_by(count, Ranked::order).1;
+                    bar = (last.exactness, last.score);
+                    best.truncate(count);
+                }
             }
         }
-    }
-
-    fn add_pages(&mut self, pages: &[(u32, u32)], factor: f32, note: impl Fn(&mut Score)) {
-        for (page, count) in pages {
-            let score = &mut self.pages[*page as usize];
-            score.sum += factor * self.page_texts.strength(*count, self.scope.size(*page).length);
-            note(score);
-        }
-    }
-
-    /// The section to read is one that has the first phrase, however well another scores.
-    fn best_section(&self, page: u32, with_phrase: &[u32]) -> Option<u32> {
-        let worth = |number: &u32| {
-            (with_phrase.binary_search(number).is_ok(), self.sections[*number as usize])
-        };
-        let is_candidate = |number: &u32| {
-            self.scope.snapshot.passages[*number as usize].role == Role::Section
-                && worth(number) > (false, 0.0)
-        };
-        self.scope
-            .passages_of(page)
-            .rev()
-            .filter(is_candidate)
-            .max_by(|one, other| worth(one).partial_cmp(&worth(other)).unwrap_or(Ordering::Equal))
-    }
-
-    fn keep_best(&self, pages: &mut Vec<u32>, count: usize) {
-        // Most pages are far behind, and one comparison with the last of the best says so.
-        let (mut best, mut bar) = (Vec::new(), None);
-        for page in pages.drain(..) {
-            if bar.is_none_or(|bar| self.order(page, bar).is_lt()) {
-                best.push(page);
-            }
-            if best.len() / 2 > count {
-                bar = Some(
-                    *best.select_nth_unstable_by(count, |one, other| self.order(*one, *other)).1,
-                );
-                best.truncate(count);
-            }
-        }
-        best.sort_unstable_by(|one, other| self.order(*one, *other));
+        best.sort_unstable_by(Ranked::order);
         best.truncate(count);
-        *pages = best;
-    }
-
-    fn order(&self, one: u32, other: u32) -> Ordering {
-        let (first, second) = (&self.pages[one as usize], &self.pages[other as usize]);
-        let total = |score: &Score| score.sum + SECTION_WEIGHT * score.best_section_score;
-        second
-            .wholes
-            .cmp(&first.wholes)
-            .then(total(second).total_cmp(&total(first)))
-            .then(one.cmp(&other))
+        (total, best)
     }
 }

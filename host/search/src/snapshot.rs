@@ -1,14 +1,14 @@
 //! One committed state of the index, with the tables that ranking reads.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use tantivy::postings::{Postings, SegmentPostings};
-use tantivy::schema::{IndexRecordOption, Value};
-use tantivy::{DocAddress, DocSet, InvertedIndexReader, Searcher, TantivyDocument, Term};
+use tantivy::schema::Value;
+use tantivy::{DocAddress, InvertedIndexReader, Searcher, TantivyDocument};
 
-use crate::Result;
 use crate::index::{ANCHOR, TEXT};
 use crate::language::Language;
+use crate::{Reach, Result};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Role {
@@ -19,11 +19,22 @@ pub(crate) enum Role {
     Deleted = 4,
 }
 
+/// A passage's page and role. A search reads one for every posting, so it is kept small.
 #[derive(Clone, Copy)]
-pub(crate) struct Passage {
-    pub page: u32,
-    pub length: u16,
-    pub role: Role,
+pub(crate) struct Owner(u32);
+
+impl Owner {
+    pub fn page(self) -> u32 {
+        self.0 >> 3
+    }
+
+    pub fn is(self, role: Role) -> bool {
+        self.0 & 7 == role as u32
+    }
+
+    pub fn is_within(self, reach: Reach) -> bool {
+        self.0 & 7 <= reach as u32
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,24 +57,32 @@ pub(crate) struct Size {
 pub struct Snapshot {
     searcher: Searcher,
     position: i64,
+    /// No other in this process has it.
+    pub(crate) number: u64,
     /// Each segment's terms, with the number of its first passage.
     pub(crate) segments: Vec<(u32, Arc<InvertedIndexReader>)>,
-    pub(crate) passages: Vec<Passage>,
+    /// Both by passage.
+    pub(crate) owners: Vec<Owner>,
+    pub(crate) lengths: Vec<u16>,
     pub(crate) pages: Vec<Page>,
     pub(crate) languages: Vec<Arc<Language>>,
 }
 
 impl Snapshot {
     pub(crate) fn new(searcher: Searcher, position: i64) -> Result<Self> {
-        let (mut segments, mut passages) = (Vec::new(), Vec::new());
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let count =
+            searcher.segment_readers().iter().map(|segment| segment.max_doc() as usize).sum();
+        let (mut segments, mut owners, mut lengths) =
+            (Vec::new(), Vec::with_capacity(count), Vec::with_capacity(count));
         let (mut pages, mut languages) = (Vec::<Page>::new(), Vec::<Arc<Language>>::new());
         for segment in searcher.segment_readers() {
-            segments.push((passages.len() as u32, segment.inverted_index(TEXT)?));
+            segments.push((owners.len() as u32, segment.inverted_index(TEXT)?));
             let numbers = segment.fast_fields().u64("page")?.first_or_default_col(0);
             let kinds = segment.fast_fields().u64("kind")?.first_or_default_col(0);
-            let lengths = segment.get_fieldnorms_reader(TEXT)?;
+            let norms = segment.get_fieldnorms_reader(TEXT)?;
             for doc in 0..segment.max_doc() {
-                let (number, length) = (numbers.get_val(doc) as usize, lengths.fieldnorm(doc));
+                let (number, length) = (numbers.get_val(doc) as usize, norms.fieldnorm(doc));
                 let [.., first, second, role] = kinds.get_val(doc).to_be_bytes();
                 let role = match role {
                     _ if segment.is_deleted(doc) => Role::Deleted,
@@ -75,49 +94,22 @@ impl Snapshot {
                 let page = &mut pages[number];
                 if role != Role::Deleted {
                     if page.whole.passages == 0 {
-                        page.first = passages.len() as u32;
+                        page.first = owners.len() as u32;
                         page.language = place_of(&mut languages, [first, second]);
                     }
                     page.count(role, length);
                 }
-                let length = length.try_into().unwrap_or(u16::MAX);
-                passages.push(Passage { page: number as u32, length, role });
+                owners.push(Owner((number as u32) << 3 | role as u32));
+                lengths.push(length.try_into().unwrap_or(u16::MAX));
             }
         }
-        Ok(Self { searcher, position, segments, passages, pages, languages })
+        let number = MADE.fetch_add(1, Ordering::Relaxed);
+        Ok(Self { searcher, position, number, segments, owners, lengths, pages, languages })
     }
 
     /// The position in the change log that this is the state at.
     pub fn position(&self) -> i64 {
         self.position
-    }
-
-    /// Calls `visit` with blocks of the passages that hold `term`, each with how often it does. It is
-    /// also told how many are sure to be left.
-    pub(crate) fn occurrences(
-        &self,
-        term: &str,
-        mut visit: impl FnMut(usize, Block),
-    ) -> Result<()> {
-        let term = Term::from_field_text(TEXT, term);
-        for (first, segment) in &self.segments {
-            let block = segment.read_block_postings(&term, IndexRecordOption::WithFreqs)?;
-            let Some(mut block) = block else { continue };
-            let mut left = block.doc_freq() as usize;
-            while block.block_len() > 0 {
-                visit(
-                    left,
-                    Block { first: *first, postings: block.docs().iter().zip(block.freqs()) },
-                );
-                left -= block.block_len();
-                block.advance();
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn positions(&self, term: &str) -> Positions<'_> {
-        Positions { snapshot: self, term: Term::from_field_text(TEXT, term), open: None }
     }
 
     /// A passage's anchor and text.
@@ -129,7 +121,7 @@ impl Snapshot {
         Ok((field(ANCHOR).to_owned(), field(TEXT).get(2..).unwrap_or_default().to_owned()))
     }
 
-    fn locate(&self, passage: u32) -> (usize, u32) {
+    pub(crate) fn locate(&self, passage: u32) -> (usize, u32) {
         let segment = self.segments.partition_point(|(first, _)| *first <= passage) - 1;
         (segment, passage - self.segments[segment].0)
     }
@@ -152,44 +144,4 @@ fn place_of(languages: &mut Vec<Arc<Language>>, code: [u8; 2]) -> usize {
         languages.push(Language::get(code));
         languages.len() - 1
     })
-}
-
-pub(crate) struct Block<'a> {
-    first: u32,
-    postings: std::iter::Zip<std::slice::Iter<'a, u32>, std::slice::Iter<'a, u32>>,
-}
-
-impl Iterator for Block<'_> {
-    type Item = (u32, u32);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.postings.next().map(|(doc, count)| (self.first + doc, *count))
-    }
-}
-
-/// Reads where a term stands in passages, which must be asked for in rising order.
-pub(crate) struct Positions<'a> {
-    snapshot: &'a Snapshot,
-    term: Term,
-    open: Option<(usize, Option<SegmentPostings>)>,
-}
-
-impl Positions<'_> {
-    pub fn read(&mut self, passage: u32, positions: &mut Vec<u32>) -> Result<()> {
-        positions.clear();
-        let (segment, doc) = self.snapshot.locate(passage);
-        if self.open.as_ref().is_none_or(|(open, _)| *open != segment) {
-            let terms = &self.snapshot.segments[segment].1;
-            let postings =
-                terms.read_postings(&self.term, IndexRecordOption::WithFreqsAndPositions)?;
-            self.open = Some((segment, postings));
-        }
-        if let Some((_, Some(postings))) = &mut self.open
-            && postings.doc() <= doc
-            && postings.seek(doc) == doc
-        {
-            postings.positions(positions);
-        }
-        Ok(())
-    }
 }

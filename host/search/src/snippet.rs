@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::matches::Matches;
+use crate::postings::Postings;
 use crate::scope::Scope;
 use crate::snapshot::Role;
 use crate::words::{Kind, tokenize};
@@ -27,7 +28,7 @@ pub(crate) fn describe(
     let opening = |page| {
         scope
             .passages_of(page)
-            .find(|number| scope.snapshot.passages[*number as usize].role != Role::Title)
+            .find(|number| !scope.snapshot.owners[*number as usize].is(Role::Title))
     };
     let mut passages: Vec<(u32, usize, Vec<Mark>)> = (0..)
         .zip(best)
@@ -42,14 +43,16 @@ pub(crate) fn describe(
         matches.iter().enumerate().filter(|(_, found)| found.word.kind != Kind::Character)
     {
         for language in &found.languages {
-            let mut reader = scope.snapshot.positions(&language.term);
+            let Some(mut cursor) = language.postings.first().map(Postings::cursor) else {
+                continue;
+            };
             for (number, _, marks) in &mut passages {
                 if language
                     .occurrences
-                    .binary_search_by_key(number, |occurrence| occurrence.number)
+                    .binary_search_by_key(number, |occurrence| occurrence.passage)
                     .is_ok()
                 {
-                    reader.read(*number, &mut positions)?;
+                    cursor.positions(*number, &mut positions)?;
                     marks.extend(positions.iter().map(|position| (*position, word)));
                 }
             }

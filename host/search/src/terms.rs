@@ -7,6 +7,7 @@ use tantivy::tokenizer::{self, TokenStream, Tokenizer};
 
 use crate::fold::fold;
 use crate::language::Language;
+use crate::literal;
 use crate::words::{Kind, Token, tokenize};
 
 /// Bounds the memory of the stem cache.
@@ -24,7 +25,8 @@ pub(crate) struct Terms {
 
 pub(crate) struct TermStream<'a> {
     terms: &'a mut Terms,
-    language: Arc<Language>,
+    /// `None` for a text that is one term as it stands.
+    language: Option<Arc<Language>>,
     text: &'a str,
     next: usize,
 }
@@ -33,6 +35,10 @@ impl Tokenizer for Terms {
     type TokenStream<'a> = TermStream<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> TermStream<'a> {
+        if text.starts_with(literal::MARK) {
+            self.tokens = vec![Token { range: 0..text.len(), position: 0, kind: Kind::Whole }];
+            return TermStream { terms: self, language: None, text, next: 0 };
+        }
         let (code, text) = text.split_at(2);
         let code = code.as_bytes().try_into().expect("two bytes");
         if self.stems.len() > MOST_STEMS
@@ -43,7 +49,7 @@ impl Tokenizer for Terms {
         }
         let language = self.language.get_or_insert_with(|| Language::get(code)).clone();
         tokenize(text, u32::MAX, &mut self.tokens);
-        TermStream { terms: self, language, text, next: 0 }
+        TermStream { terms: self, language: Some(language), text, next: 0 }
     }
 }
 
@@ -54,12 +60,16 @@ impl TokenStream for TermStream<'_> {
         self.next += 1;
         current.position = token.position as usize;
         let written = &self.text[token.range.clone()];
+        let Some(language) = &self.language else {
+            written.clone_into(&mut current.text);
+            return true;
+        };
         if !matches!(token.kind, Kind::Word | Kind::Part) {
-            current.text = self.language.exact(&fold(written));
+            current.text = language.exact(&fold(written));
         } else if let Some(stem) = stems.get(written) {
             current.text.clone_from(stem);
         } else {
-            current.text = self.language.stem(&fold(written));
+            current.text = language.stem(&fold(written));
             stems.insert(written.to_owned(), current.text.clone());
         }
         true

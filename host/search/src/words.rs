@@ -50,6 +50,13 @@ pub(crate) fn tokenize(text: &str, until: u32, tokens: &mut Vec<Token>) {
     }
 }
 
+/// Whether nothing of `text` is lost in making a token of it.
+pub(crate) fn is_one_token(text: &str) -> bool {
+    let mut tokens = Vec::new();
+    tokenize(text, 0, &mut tokens);
+    tokens.iter().any(|token| token.range == (0..text.len()))
+}
+
 struct Cutter<'a> {
     text: &'a str,
     tokens: &'a mut Vec<Token>,

@@ -1,12 +1,14 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
-use wikicell_search::{Document, Found, Index, Reach, Visibility};
-
-const WHOLE: Visibility = Visibility { reach: Reach::Whole, wanted: true };
+use wikicell_search::{Document, Found, Index, Reach, Section};
 
 fn document(page: u32, locale: &str, text: &str) -> Document {
-    let sections = (0..).zip(text.split('|')).map(|(at, text)| (format!("s{at}"), text.into()));
+    let sections = (0..).zip(text.split('|')).map(|(at, text)| Section {
+        anchor: format!("s{at}"),
+        text: text.replace('`', ""),
+        code: text.split('`').skip(1).step_by(2).map(str::to_owned).collect(),
+    });
     let (title, description) = ("Untitled".to_owned(), String::new());
     Document { page, locale: locale.into(), title, description, sections: sections.collect() }
 }
@@ -24,7 +26,17 @@ fn index(locale: &str, pages: &[impl AsRef<str>]) -> (Index, TempDir) {
 }
 
 fn search(index: &Index, query: &str) -> Found {
-    index.snapshot().search(query, vec![WHOLE; 100], 0..100).unwrap()
+    search_as(index, query, vec![Reach::Whole; 100], 0..100)
+}
+
+fn search_as(
+    index: &Index,
+    query: &str,
+    reach: Vec<Reach>,
+    window: std::ops::Range<usize>,
+) -> Found {
+    let snapshot = index.snapshot();
+    snapshot.search(query, &snapshot.audience(reach), None, window).unwrap()
 }
 
 fn pages(found: &Found) -> Vec<u32> {
@@ -47,6 +59,34 @@ fn questions_need_no_word_and_rare_words_count_more() {
         &texts,
         &[("How do I rotate a server's key quickly?", &[1, 2, 0]), ("the", &[0, 1])],
     );
+}
+
+#[test]
+fn a_name_is_found_first_where_it_stands_letter_for_letter() {
+    let texts = [
+        "metrics metrics metrics; registers, registered",
+        "Many other words, `/metrics`, `&&` and a registration",
+        "user alice user alice",
+        "words|Give user=alice here",
+    ];
+    check(
+        "en",
+        &texts,
+        &[("/metrics", &[1, 0]), ("&&", &[1]), ("user=alice", &[3, 2]), ("Registered", &[0])],
+    );
+}
+
+#[test]
+fn windows_of_results_fit_together() {
+    let texts =
+        Vec::from_iter((0..70).map(|page| {
+            format!("{}|{}", "red ".repeat(page % 7 + 1), "red fox ".repeat(page % 5))
+        }));
+    let (index, _folder) = index("en", &texts);
+    let parts = (0..80).step_by(9).flat_map(|start| {
+        pages(&search_as(&index, "red fox", vec![Reach::Whole; 70], start..start + 9))
+    });
+    assert_eq!(Vec::from_iter(parts), pages(&search(&index, "red fox")));
 }
 
 #[test]
@@ -129,9 +169,9 @@ fn a_hit_names_its_best_section_with_the_matches_in_bold() {
 #[test]
 fn a_reader_of_the_head_alone_finds_nothing_in_the_text() {
     let (index, _folder) = index("en", &["salaries"]);
-    let head = || vec![Visibility { reach: Reach::Head, wanted: true }];
-    assert_eq!(index.snapshot().search("salaries salarees", head(), 0..5).unwrap().total, 0);
-    let hit = index.snapshot().search("untitled", head(), 0..5).unwrap().hits.remove(0);
+    let head = || vec![Reach::Head];
+    assert_eq!(search_as(&index, "salaries salarees", head(), 0..5).total, 0);
+    let hit = search_as(&index, "untitled", head(), 0..5).hits.remove(0);
     assert_eq!((&*hit.anchor, &*hit.snippet), ("", ""));
 }
 
@@ -213,7 +253,7 @@ proptest! {
         let (together, _folder) = index("en", &[&shown[..], &hidden].concat());
         for query in queries {
             let answer = |index: &Index| {
-                format!("{:?}", index.snapshot().search(&query, vec![WHOLE; shown.len()], 0..10).unwrap())
+                format!("{:?}", search_as(&index, &query, vec![Reach::Whole; shown.len()], 0..10))
             };
             prop_assert_eq!(answer(&alone), answer(&together));
         }

@@ -2,7 +2,7 @@
 //!
 //! It is derived from the database and follows the change log.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -13,7 +13,8 @@ use crate::site::Site;
 use crate::{Result, path};
 
 /// Bounds the rows held at once while loading a large site.
-const PAGES_PER_QUERY: i64 = 1000;
+const PAGES_PER_QUERY: i64 = 500;
+const QUERIES_AT_ONCE: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Catalog {
@@ -22,6 +23,8 @@ pub(crate) struct Catalog {
     pub readers_changed_at: i64,
     /// By number.
     pub pages: Vec<Option<Arc<Page>>>,
+    /// By number too: a position at or after the last change.
+    pub changed_at: Vec<i64>,
     by_id: HashMap<String, u32>,
     /// A path has one page in each of its locales.
     pub by_path: BTreeMap<String, Vec<u32>>,
@@ -147,19 +150,46 @@ async fn apply(site: &Site, span: Span, changes: &[ChangeRow]) -> Result<()> {
     if let Some(sources) = sources {
         catalog.sources = sources;
     }
+    let count = catalog.pages.len();
+    catalog.changed_at.resize(count, span.until);
+    for number in changes
+        .iter()
+        .filter_map(|change| change.page_number)
+        .filter(|number| (*number as usize) < count)
+    {
+        catalog.changed_at[number as usize] = span.until;
+    }
     catalog.position = span.until;
     Ok(())
 }
 
 async fn reload(site: &Site, counters: Counters) -> Result<()> {
-    let mut db = site.db().await?;
     let position = counters.content;
     let mut catalog = Catalog { position, readers_changed_at: position, ..Catalog::default() };
-    for first in (0..counters.page_count).step_by(PAGES_PER_QUERY as usize) {
-        for row in db.pages(first..first + PAGES_PER_QUERY).await? {
-            catalog.insert(Page::new(row, &site.shared.secrets)?.into());
-        }
+
+    // The next rows are read while these are parsed.
+    let mut reading = VecDeque::new();
+    let mut firsts = (0..counters.page_count).step_by(PAGES_PER_QUERY as usize);
+    loop {
+        reading.extend(firsts.by_ref().take(QUERIES_AT_ONCE - reading.len()).map(|first| {
+            let (shared, id) = (site.shared.clone(), site.id);
+            tokio::spawn(async move {
+                let rows =
+                    shared.store.read(id).await?.pages(first..first + PAGES_PER_QUERY).await?;
+                rows.into_iter()
+                    .map(|row| Page::new(row, &shared.secrets).map(Arc::new))
+                    .collect::<Result<Vec<_>>>()
+            })
+        }));
+        let Some(pages) = reading.pop_front() else { break };
+        pages
+            .await
+            .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?
+            .into_iter()
+            .for_each(|page| catalog.insert(page));
     }
+    catalog.changed_at = vec![position; catalog.pages.len()];
+    let mut db = site.db().await?;
     db.assets().await?.into_iter().for_each(|asset| catalog.insert_asset(asset));
     catalog.sources = db.sources().await?;
     *site.catalog.write() = catalog;

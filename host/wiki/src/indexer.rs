@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tokio::runtime::Handle;
 use tokio::sync::{Mutex, OnceCell};
-use wikicell_search::{Document, Index, Snapshot};
+use wikicell_search::{Document, Index, Section, Snapshot};
 use wikicell_store::Span;
 
 use crate::page::Page;
@@ -113,7 +113,11 @@ fn document(page: &Page, content: &str, secrets: &Secrets) -> Document {
         description: page.description.clone(),
         // Again, because taking markup out can join a secret that it had split.
         sections: passages
-            .map(|passage| (passage.anchor, secrets.scrub_string(passage.text)))
+            .map(|passage| Section {
+                anchor: passage.anchor,
+                text: secrets.scrub_string(passage.text),
+                code: passage.code.into_iter().map(|code| secrets.scrub_string(code)).collect(),
+            })
             .collect(),
     }
 }

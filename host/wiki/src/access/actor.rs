@@ -6,13 +6,14 @@ use std::sync::atomic::AtomicI64;
 
 use enumset::EnumSet;
 use parking_lot::Mutex;
-use wikicell_search::Reach;
+
 use wikicell_store::TokenRow;
 
 use super::{
     AccessState, GUESTS, Permission, Permissions, RuleSet, Scope, Scopes, SitePermission, Target,
 };
 use crate::plugins::{Plugin, PluginSettings};
+use crate::read::Sight;
 use crate::{Result, path};
 
 pub(crate) struct Actor {
@@ -38,8 +39,7 @@ pub(crate) struct Actor {
     write_paths: Vec<String>,
     /// The same actor within each confined plugin, by its name.
     in_plugins: Mutex<HashMap<String, Arc<Actor>>>,
-    /// What search may show of each page, with the catalog position that it was worked out at.
-    pub reach: Mutex<Option<(i64, Arc<[Reach]>)>>,
+    pub sight: Sight,
 }
 
 pub(crate) struct TokenUse {
@@ -68,7 +68,7 @@ impl Actor {
             paths: prefixes(Vec::new()),
             write_paths: prefixes(Vec::new()),
             in_plugins: Mutex::default(),
-            reach: Mutex::default(),
+            sight: Sight::default(),
         }
     }
 
@@ -185,7 +185,7 @@ impl Actor {
             paths: self.paths.clone(),
             write_paths: self.write_paths.clone(),
             in_plugins: Mutex::default(),
-            reach: Mutex::default(),
+            sight: Sight::default(),
             ..*self
         }
     }

@@ -1,5 +1,11 @@
 //! Narrows a list or a search. A filter sees no more of a page than its actor does.
 
+use std::ops::Bound;
+use std::sync::Arc;
+
+use super::seen::is_locked;
+use super::view::View;
+use crate::access::Permissions;
 use crate::page::Page;
 use crate::{Result, path, time};
 
@@ -50,7 +56,7 @@ impl Filter {
         self.searchable_only = true;
     }
 
-    pub(super) fn admits(&self, page: &Page, is_locked: bool) -> bool {
+    fn admits(&self, page: &Page, is_locked: bool) -> bool {
         let (tags, facets) =
             if is_locked { (&[][..], &[][..]) } else { (&page.tags[..], &page.facets[..]) };
         let has_property = |(name, value): &(String, String)| {
@@ -64,6 +70,32 @@ impl Filter {
             && self.all_tags.iter().all(|tag| tags.contains(tag))
             && (self.any_tags.is_empty() || self.any_tags.iter().any(|tag| tags.contains(tag)))
             && self.properties.iter().all(has_property)
+    }
+}
+
+impl View<'_> {
+    /// Calls `visit` with each page that the actor may see and the filter admits, in no order.
+    pub fn each_admitted<'v>(
+        &'v self,
+        filter: &Filter,
+        mut visit: impl FnMut(&'v Arc<Page>, Permissions),
+    ) {
+        let (rights, catalog) = (self.rights(), &*self.catalog);
+        let offer = |page: &'v Arc<Page>| match rights[page.number as usize] {
+            Some(held) if filter.admits(page, is_locked(&self.door.actor, page, held)) => {
+                visit(page, held)
+            }
+            _ => {}
+        };
+        if filter.under.is_empty() {
+            return catalog.pages.iter().flatten().for_each(offer);
+        }
+        // `0` follows `/`, so this ends with the folder.
+        let end = format!("{}0", filter.under);
+        let paths = catalog
+            .by_path
+            .range::<str, _>((Bound::Included(&*filter.under), Bound::Excluded(&*end)));
+        paths.flat_map(|(_, numbers)| catalog.numbered(Some(numbers))).for_each(offer);
     }
 }
 

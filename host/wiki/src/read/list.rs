@@ -1,11 +1,12 @@
 //! Lists of pages, and of the tags and properties on them.
 
 use std::cmp::Reverse;
-use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::{Filter, Listing, Reader, Seen, Window};
+use super::seen::is_locked;
+use super::{Filter, Listing, Reader, Seen, View, Window};
+use crate::page::Page;
 
 const COMMONEST_VALUES: usize = 20;
 
@@ -26,55 +27,59 @@ pub struct PropertyUse {
 
 impl Reader<'_> {
     pub fn list(&self, filter: &Filter, order: Order, window: Window) -> Listing<Seen> {
-        let mut pages = self.filtered(filter);
-        let total = pages.len();
-        let time = |seen: &Seen| match order {
-            Order::Path => 0,
-            Order::NewestFirst => -seen.updated_at(),
-            Order::OldestFirst => seen.updated_at(),
-        };
-        let compare = |one: &Seen, other: &Seen| {
-            (time(one), one.path(), one.locale()).cmp(&(time(other), other.path(), other.locale()))
-        };
-        let end = window.range().end;
+        let (view, mut pages) = (self.door.view(), Vec::new());
+        view.each_admitted(filter, |page, held| {
+            let time = match order {
+                Order::Path => 0,
+                Order::NewestFirst => -page.updated_at,
+                Order::OldestFirst => page.updated_at,
+            };
+            pages.push(((time, &*page.path, &*page.locale), page, held));
+        });
+        let (total, end) = (pages.len(), window.range().end);
         if end < total {
-            pages.select_nth_unstable_by(end, compare);
+            pages.select_nth_unstable_by_key(end, |(key, ..)| *key);
             pages.truncate(end);
         }
-        pages.sort_unstable_by(compare);
-        Listing { total, ..window.of(pages) }
+        pages.sort_unstable_by_key(|(key, ..)| *key);
+        Listing {
+            total,
+            ..window
+                .of(pages)
+                .map(|(_, page, held)| Seen::new(&self.door.actor, page.clone(), held))
+        }
     }
 
     /// Each tag with its number of pages, the commonest first.
     pub fn tags(&self, filter: &Filter, window: Window) -> Listing<(String, usize)> {
-        let pages = self.filtered(filter);
-        window
-            .of(commonest(pages.iter().flat_map(Seen::tags)))
-            .map(|(tag, count)| (tag.clone(), count))
+        let (view, mut counts) = (self.door.view(), HashMap::default());
+        each_unlocked(&view, filter, |page| {
+            page.tags.iter().for_each(|tag| *counts.entry(tag).or_default() += 1)
+        });
+        window.of(commonest(counts, usize::MAX)).map(|(tag, count)| (tag.clone(), count))
     }
 
     /// The commonest first.
     pub fn properties(&self, filter: &Filter, window: Window) -> Listing<PropertyUse> {
-        let pages = self.filtered(filter);
-        let (mut names, mut values) = (Vec::new(), HashMap::<&str, Vec<&str>>::default());
-        for page in pages.iter().filter_map(Seen::unlocked) {
+        let (view, mut names) =
+            (self.door.view(), HashMap::<&str, (usize, HashMap<&str, usize>)>::default());
+        each_unlocked(&view, filter, |page| {
             for facets in page.facets.chunk_by(|one, next| one.0 == next.0) {
-                names.push(&*facets[0].0);
-                values
-                    .entry(&facets[0].0)
-                    .or_default()
-                    .extend(facets.iter().map(|facet| &*facet.1));
+                let (count, values) = names.entry(&facets[0].0).or_default();
+                *count += 1;
+                facets.iter().for_each(|(_, value)| *values.entry(value).or_default() += 1);
             }
-        }
-        window.of(commonest(names)).map(|(name, count)| {
-            let values = commonest(&values[name]).into_iter().take(COMMONEST_VALUES);
-            let values = values.map(|(value, count)| ((*value).to_owned(), count)).collect();
-            PropertyUse { name: name.to_owned(), count, values }
+        });
+        let counts = names.iter().map(|(name, (count, _))| (*name, *count)).collect();
+        window.of(commonest(counts, usize::MAX)).map(|(name, count)| {
+            let values =
+                commonest(names.remove(name).unwrap_or_default().1, COMMONEST_VALUES).into_iter();
+            PropertyUse {
+                name: name.to_owned(),
+                count,
+                values: values.map(|(value, count)| (value.to_owned(), count)).collect(),
+            }
         })
-    }
-
-    fn filtered(&self, filter: &Filter) -> Vec<Seen> {
-        self.door.view().all().filter(|seen| filter.admits(&seen.page, seen.is_locked())).collect()
     }
 
     pub fn sees_pages(&self) -> bool {
@@ -82,10 +87,21 @@ impl Reader<'_> {
     }
 }
 
-fn commonest<T: Hash + Ord + Copy>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
-    let mut counts = HashMap::default();
-    items.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
-    let mut counts: Vec<(T, usize)> = counts.into_iter().collect();
-    counts.sort_unstable_by_key(|(item, count)| (Reverse(*count), *item));
+fn each_unlocked<'v>(view: &'v View, filter: &Filter, mut visit: impl FnMut(&'v Page)) {
+    view.each_admitted(filter, |page, held| {
+        if !is_locked(&view.door.actor, page, held) {
+            visit(page)
+        }
+    });
+}
+
+fn commonest<T: Ord + Copy>(counts: HashMap<T, usize>, most: usize) -> Vec<(T, usize)> {
+    let (mut counts, key) =
+        (Vec::from_iter(counts), |(item, count): &(T, usize)| (Reverse(*count), *item));
+    if most < counts.len() {
+        counts.select_nth_unstable_by_key(most, key);
+        counts.truncate(most);
+    }
+    counts.sort_unstable_by_key(key);
     counts
 }

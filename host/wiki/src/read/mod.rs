@@ -10,6 +10,7 @@ mod open;
 mod resolver;
 mod search;
 mod seen;
+mod sight;
 mod tree;
 mod view;
 
@@ -25,6 +26,7 @@ pub use open::{Locator, Opened};
 pub(crate) use resolver::{Href, Resolved, decode, link_name};
 pub use search::Hit;
 pub use seen::Seen;
+pub(crate) use sight::Sight;
 pub use tree::Child;
 pub(crate) use view::View;
 

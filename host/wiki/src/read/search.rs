@@ -1,13 +1,7 @@
 //! Search, with the actor's rights applied before anything is counted.
 
-use std::sync::Arc;
-
-use wikicell_search::{Reach, Visibility};
-
-use super::view::View;
-use super::{Filter, Listing, Order, Reader, Seen, Window, seen};
+use super::{Filter, Listing, Order, Reader, Seen, Window};
 use crate::indexer::Indexer;
-use crate::page::Page;
 use crate::{Code, Result};
 
 const LONGEST_QUERY: usize = 2000;
@@ -50,7 +44,17 @@ impl Reader<'_> {
             if view.catalog.readers_changed_at > snapshot.position() {
                 continue;
             }
-            let found = snapshot.search(query, view.visibility(filter), window.range())?;
+            let wanted = (*filter != Filter::default()).then(|| {
+                let mut wanted = vec![false; view.catalog.pages.len()];
+                view.each_admitted(filter, |page, _| wanted[page.number as usize] = true);
+                wanted
+            });
+            let found = snapshot.search(
+                query,
+                &view.audience(&snapshot),
+                wanted.as_deref(),
+                window.range(),
+            )?;
             let hits = found.hits.into_iter().filter_map(|hit| {
                 Some(Hit {
                     page: view.numbered(hit.page)?,
@@ -60,41 +64,5 @@ impl Reader<'_> {
             });
             return Ok(Listing { total: found.total, items: hits.collect() });
         }
-    }
-}
-
-impl View<'_> {
-    fn visibility(&self, filter: &Filter) -> Vec<Visibility> {
-        let admits_all = *filter == Filter::default();
-        let visibility = |(reach, page): (&Reach, &Option<Arc<Page>>)| {
-            let admits =
-                || page.as_ref().is_some_and(|page| filter.admits(page, *reach == Reach::Head));
-            Visibility {
-                reach: *reach,
-                wanted: *reach != Reach::Nothing && (admits_all || admits()),
-            }
-        };
-        self.reach().iter().zip(&self.catalog.pages).map(visibility).collect()
-    }
-
-    fn reach(&self) -> Arc<[Reach]> {
-        let actor = &self.door.actor;
-        let mut cached = actor.reach.lock();
-        if let Some((_, reach)) =
-            cached.as_ref().filter(|(position, _)| *position == self.catalog.position)
-        {
-            return reach.clone();
-        }
-        let reach_of = |page: &Option<Arc<Page>>| {
-            let page = page.as_ref().filter(|page| page.is_searchable)?;
-            Some(if seen::is_locked(actor, page, seen::permissions(actor, page)?) {
-                Reach::Head
-            } else {
-                Reach::Whole
-            })
-        };
-        let reach =
-            self.catalog.pages.iter().map(|page| reach_of(page).unwrap_or_default()).collect();
-        cached.insert((self.catalog.position, reach)).1.clone()
     }
 }
