@@ -253,7 +253,7 @@ proptest! {
         let (together, _folder) = index("en", &[&shown[..], &hidden].concat());
         for query in queries {
             let answer = |index: &Index| {
-                format!("{:?}", search_as(&index, &query, vec![Reach::Whole; shown.len()], 0..10))
+                format!("{:?}", search_as(index, &query, vec![Reach::Whole; shown.len()], 0..10))
             };
             prop_assert_eq!(answer(&alone), answer(&together));
         }

@@ -8,6 +8,7 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction};
 use url::Url;
 
+use crate::glance::Glance;
 use crate::turns::{Limits, Turns};
 use crate::{Error, Result, migrations};
 
@@ -66,6 +67,7 @@ impl Location {
 
 #[derive(Clone)]
 pub struct Store {
+    pub(crate) glance: Arc<Glance>,
     pub(crate) pool: AnyPool,
     pub(crate) is_sqlite: bool,
     pub(crate) turns: Arc<Turns>,
@@ -120,10 +122,11 @@ impl Store {
                 Box::pin(async move { sqlx::raw_sql(set_up).execute(connection).await.map(drop) })
             })
             .connect_lazy(&url)?;
-        Ok(Self { pool, is_sqlite, turns: Turns::new(limits).into() })
+Ok(Self { glance: Glance::at(location).into(), pool, is_sqlite, turns: Turns::new(limits).into() })
     }
 
     pub async fn close(&self) {
+        self.glance.close();
         self.pool.close().await;
     }
 

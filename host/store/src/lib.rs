@@ -11,6 +11,7 @@ mod comments;
 mod connection;
 mod error;
 mod events;
+mod glance;
 mod glossary;
 mod identities;
 mod insert;

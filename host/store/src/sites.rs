@@ -3,6 +3,9 @@ use sqlx::AssertSqlSafe;
 use crate::transaction::values;
 use crate::{Db, Error, Result, Store, Tx, migrations, schema};
 
+pub(crate) const COUNTERS: &str =
+    "SELECT content_counter, access_counter, page_count FROM sites WHERE id = $1";
+
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct SiteRow {
     pub id: i64,
@@ -101,7 +104,6 @@ impl Store {
 
 impl Db {
     pub async fn counters(&mut self) -> Result<Counters> {
-        let sql = "SELECT content_counter, access_counter, page_count FROM sites WHERE id = $1";
-        self.first(sql, values![]).await?.ok_or(Error::NoSite)
+self.first(COUNTERS, values![]).await?.ok_or(Error::NoSite)
     }
 }

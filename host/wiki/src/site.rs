@@ -28,6 +28,8 @@ pub(crate) struct Site {
     pub progress: RwLock<Progress>,
     checks_begun: AtomicU64,
     last_check: Mutex<Option<Check>>,
+    /// That of the last check.
+    access: RwLock<Option<Arc<AccessState>>>,
     catalog_turn: Mutex<()>,
 }
 
@@ -50,6 +52,7 @@ impl Site {
             progress: RwLock::default(),
             checks_begun: AtomicU64::new(0),
             last_check: Mutex::default(),
+            access: RwLock::default(),
             catalog_turn: Mutex::default(),
         }
     }
@@ -62,6 +65,12 @@ impl Site {
     ///
     /// Requests that wait together share one read: any that began after they arrived will do.
     pub async fn check(&self) -> Result<(Counters, Arc<AccessState>)> {
+        if let Some(counters) = self.shared.store.counters_at_once(self.id)
+            && let Some(access) =
+                self.access.read().as_ref().filter(|access| access.counter == counters.access)
+        {
+            return Ok((counters, access.clone()));
+        }
         let arrived_after = self.checks_begun.load(Ordering::SeqCst);
         let mut last = self.last_check.lock().await;
         if let Some(check) = last.as_ref().filter(|check| check.number > arrived_after) {
@@ -74,6 +83,7 @@ impl Site {
             Some(check) => check.access,
             None => Arc::new(AccessState::load(&mut db, &self.shared.built_in).await?),
         };
+        *self.access.write() = Some(access.clone());
         *last = Some(Check { number, counters, access: access.clone() });
         Ok((counters, access))
     }

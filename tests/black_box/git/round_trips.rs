@@ -126,7 +126,7 @@ fn names_reasons_and_paths_stay_text() {
     let wiki = Wiki::synced(&[FILES[0], (name, "Odd one.\n")], "");
     assert!(
         wiki.command("user add --group editors --")
-            .arg("--a \"b\" <c>")
+            .args(["--a \"b\" <c>"])
             .status()
             .unwrap()
             .success()
