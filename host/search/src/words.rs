@@ -11,7 +11,15 @@ use unicode_normalization::char::is_combining_mark;
 const LONGEST_TOKEN: usize = 128;
 
 /// What joins the parts of an identifier, from the loosest bond to the tightest.
-const JOINERS: [&[char]; 4] = [&['/', ':', '@'], &['.'], &['-'], &['_']];
+fn bond(byte: u8) -> Option<u8> {
+    match byte {
+        b'/' | b':' | b'@' => Some(0),
+        b'.' => Some(1),
+        b'-' => Some(2),
+        b'_' => Some(3),
+        _ => None,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -113,23 +121,22 @@ impl Cutter<'_> {
             self.push(start..end, kind);
             self.position += 1;
         } else {
-            self.identifier(start..end, 0, kind);
+            self.identifier(start..end, kind);
         }
         end
     }
 
     /// `kind` is what `range` is if it has no parts.
-    fn identifier(&mut self, range: Range<usize>, level: usize, kind: Kind) {
+    fn identifier(&mut self, range: Range<usize>, kind: Kind) {
         let text = &self.text[range.clone()];
-        let Some(level) = (level..JOINERS.len()).find(|&level| text.contains(JOINERS[level]))
-        else {
+        let Some(loosest) = text.bytes().filter_map(bond).min() else {
             return self.camel_case(range, kind);
         };
         self.push(range.clone(), Kind::Whole);
         let mut start = range.start;
-        for piece in text.split(JOINERS[level]) {
+        for piece in text.as_bytes().split(|byte| bond(*byte) == Some(loosest)) {
             if !piece.is_empty() {
-                self.identifier(start..start + piece.len(), level + 1, Kind::Part);
+                self.identifier(start..start + piece.len(), Kind::Part);
             }
             start += piece.len() + 1;
         }

@@ -122,7 +122,12 @@ impl Store {
                 Box::pin(async move { sqlx::raw_sql(set_up).execute(connection).await.map(drop) })
             })
             .connect_lazy(&url)?;
-Ok(Self { glance: Glance::at(location).into(), pool, is_sqlite, turns: Turns::new(limits).into() })
+        Ok(Self {
+            glance: Glance::at(location).into(),
+            pool,
+            is_sqlite,
+            turns: Turns::new(limits).into(),
+        })
     }
 
     pub async fn close(&self) {

@@ -104,6 +104,6 @@ impl Store {
 
 impl Db {
     pub async fn counters(&mut self) -> Result<Counters> {
-self.first(COUNTERS, values![]).await?.ok_or(Error::NoSite)
+        self.first(COUNTERS, values![]).await?.ok_or(Error::NoSite)
     }
 }

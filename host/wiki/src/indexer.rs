@@ -1,14 +1,16 @@
 //! Keeps a site's search index in step with its catalog.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use tokio::runtime::Handle;
 use tokio::sync::{Mutex, OnceCell};
-use wikicell_search::{Document, Index, Section, Snapshot};
+use wikicell_markdown::Passage;
+use wikicell_search::{Batch, Document, Index, Section, Snapshot};
 use wikicell_store::Span;
 
+use crate::feed::{Feed, PAUSE};
 use crate::page::Page;
 use crate::site::Site;
 use crate::text::utf8;
@@ -20,6 +22,7 @@ const PAGES_PER_QUERY: usize = 64;
 pub(crate) struct Indexer {
     index: OnceCell<Index>,
     turn: Mutex<()>,
+    pub feed: Feed,
 }
 
 impl Indexer {
@@ -65,47 +68,95 @@ async fn open(site: &Site) -> Result<Index> {
         .await
 }
 
-async fn update(site: Arc<Site>, from: i64) -> Result<()> {
-    let span = Span { after: from, until: site.catalog.read().position };
-    site.mark_index(span.until).await?;
-    let changes = if from == 0 { None } else { site.db().await?.changes(span).await? };
-    let changed: Option<BTreeSet<u32>> = changes.map(|changes| {
-        changes.iter().filter_map(|change| Some(change.page_number? as u32)).collect()
-    });
-    let pages: Vec<Arc<Page>> = {
-        let catalog = site.catalog.read();
-        match &changed {
-            Some(numbers) => {
-                numbers.iter().filter_map(|number| catalog.page(*number)).cloned().collect()
-            }
-            None => catalog.pages.iter().flatten().cloned().collect(),
-        }
-    };
+async fn update(site: Arc<Site>, mut position: i64) -> Result<()> {
     finished(tokio::task::spawn_blocking(move || {
         let batch = site.indexer.index.get().expect("opened before any update").batch()?;
-        match changed {
-            Some(numbers) => numbers.into_iter().for_each(|number| batch.remove(number)),
-            None => batch.clear()?,
-        }
-        for pages in pages.chunks(PAGES_PER_QUERY) {
-            let versions: Vec<&str> = pages.iter().map(|page| &*page.version_id).collect();
-            let mut texts = Handle::current()
-                .block_on(async { Result::<_>::Ok(site.db().await?.texts(&versions).await?) })?;
-            texts.sort_by_key(|(id, _)| versions.iter().position(|version| version == id));
-            let documents = pages.par_iter().zip(texts).map(|(page, (_, text))| {
-                Ok(document(page, &utf8(text.content)?, &site.shared.secrets))
-            });
-            for document in documents.collect::<Result<Vec<_>>>()? {
-                batch.add(&document)?;
+        // A whole import goes into one commit.
+        loop {
+            let is_last = !site.indexer.feed.is_open();
+            let span = Span { after: position, until: site.catalog.read().position };
+            if span.until > position {
+                add_changes(&site, &batch, span)?;
+            } else if !is_last {
+                std::thread::sleep(PAUSE);
+            }
+            position = span.until;
+            if is_last {
+                break;
             }
         }
-        Ok(batch.commit(span.until)?)
+        Handle::current().block_on(site.mark_index(position))?;
+        Ok(batch.commit(position)?)
     }))
     .await
 }
 
-fn document(page: &Page, content: &str, secrets: &Secrets) -> Document {
-    let passages = page.markup().analyse(&secrets.scrub(content)).passages.into_iter();
+/// It blocks.
+fn add_changes(site: &Site, batch: &Batch, span: Span) -> Result<()> {
+    let runtime = Handle::current();
+    let changes = if span.after == 0 {
+        None
+    } else {
+        runtime.block_on(async { Result::<_>::Ok(site.db().await?.changes(span).await?) })?
+    };
+    let pages: Vec<Arc<Page>> = match changes {
+        Some(changes) => {
+            let numbers: BTreeSet<u32> =
+                changes.iter().filter_map(|change| Some(change.page_number? as u32)).collect();
+            numbers.iter().for_each(|number| batch.remove(*number));
+            let catalog = site.catalog.read();
+            numbers.iter().filter_map(|number| catalog.page(*number)).cloned().collect()
+        }
+        None => {
+            batch.clear()?;
+            site.catalog.read().pages.iter().flatten().cloned().collect()
+        }
+    };
+    let secrets = &site.shared.secrets;
+    for pages in pages.chunks(PAGES_PER_QUERY) {
+        let fed = Vec::from_iter(pages.iter().map(|page| site.indexer.feed.take(&page.version_id)));
+        let unfed = Vec::from_iter(
+            pages
+                .iter()
+                .zip(&fed)
+                .filter(|(_, fed)| fed.is_none())
+                .map(|(page, _)| &*page.version_id),
+        );
+        let texts: HashMap<_, _> = match unfed.is_empty() {
+            true => HashMap::new(),
+            false => runtime
+                .block_on(async { Result::<_>::Ok(site.db().await?.texts(&unfed).await?) })?
+                .into_iter()
+                .collect(),
+        };
+        let documents = pages.par_iter().zip(fed).map(|(page, fed)| {
+            // A page that has been purged meanwhile has no text, and a later change removes it.
+            let content = || {
+                utf8(
+                    texts
+                        .get(&page.version_id)
+                        .map(|text| text.content.clone())
+                        .unwrap_or_default(),
+                )
+            };
+            let passages = fed.map_or_else(
+                || {
+                    Ok::<_, crate::Error>(
+                        page.markup().analyse(&secrets.scrub(&content()?)).passages,
+                    )
+                },
+                Ok,
+            )?;
+            Ok(document(page, passages, secrets))
+        });
+        for document in documents.collect::<Result<Vec<_>>>()? {
+            batch.add(&document)?;
+        }
+    }
+    Ok(())
+}
+
+fn document(page: &Page, passages: Vec<Passage>, secrets: &Secrets) -> Document {
     Document {
         page: page.number,
         locale: page.locale.clone(),
@@ -113,6 +164,7 @@ fn document(page: &Page, content: &str, secrets: &Secrets) -> Document {
         description: page.description.clone(),
         // Again, because taking markup out can join a secret that it had split.
         sections: passages
+            .into_iter()
             .map(|passage| Section {
                 anchor: passage.anchor,
                 text: secrets.scrub_string(passage.text),

@@ -12,6 +12,7 @@ mod catalog;
 mod door;
 mod entrance;
 mod error;
+mod feed;
 mod folders;
 pub mod icons;
 mod ids;

@@ -137,7 +137,7 @@ impl Serve {
     ) -> Result<()> {
         let admin = setup.operator(wiki).await?;
         if let Some(folder) = &self.folder {
-            self.options.import(&admin, folder, setup.output()).await?;
+            admin.index_beside(self.options.import(&admin, folder, setup.output())).await?;
         }
         wiki.index_all().await?;
         upkeep::release_memory();

@@ -17,6 +17,7 @@ pub struct PageFile {
     pub(crate) fields: FrontMatter,
     pub(crate) outline: Vec<Heading>,
     pub(crate) links: Vec<Link>,
+    pub(crate) passages: Vec<wikicell_markdown::Passage>,
     /// Whether the outline's offsets are into the scrubbed content, and so not to be kept.
     pub(crate) has_secrets: bool,
 }
@@ -46,6 +47,7 @@ impl PageFile {
             markup,
             fields,
             outline: analysis.outline,
+            passages: analysis.passages,
             links,
             has_secrets: scrubbed != content,
         }

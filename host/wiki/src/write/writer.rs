@@ -187,7 +187,9 @@ impl<'d> Writer<'d> {
                     ..EventRow::default()
                 });
             }
-            let PageFile { front_matter, content, outline, has_secrets, .. } = revision.file;
+            let PageFile { front_matter, content, outline, has_secrets, passages, .. } =
+                revision.file;
+            self.door.site.indexer.feed.offer(&current.version.id, passages);
             let outline =
                 if has_secrets { String::new() } else { serde_json::to_string(&outline)? };
             pages.push((
