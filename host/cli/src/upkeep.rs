@@ -3,10 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::{Id, JoinSet};
 use wikicell_sandbox::Sandbox;
+use wikicell_wiki::plugins::{Capability, Plugin};
 use wikicell_wiki::{Admin, SiteStatus, Wiki};
 
 const EVERY: Duration = Duration::from_secs(1);
@@ -203,5 +205,17 @@ pub async fn sync_remotes(wiki: &Wiki) {
                 wikicell_sync::git::sync(&admin, false, &|_, _| {}).await
             });
         }
+    }
+}
+
+/// Agents search first, so those tools are compiled beside the import. The others are when they are
+/// first called, which is also when a failure is reported.
+pub async fn prepare_search(admin: Admin, sandbox: Arc<Sandbox>) {
+    let Ok(door) = admin.door().await else { return };
+    let searches = |plugin: &&Plugin| {
+        plugin.built_in.is_some() && plugin.manifest.capabilities().contains(Capability::Search)
+    };
+    for plugin in door.plugins().filter(searches) {
+        let _ = sandbox.prepare(plugin, &door).await;
     }
 }

@@ -58,10 +58,11 @@ impl<'a> Matches<'a> {
                 .map(|term| scope.snapshot.postings(term))
                 .collect::<Result<Vec<_>>>()?;
             postings.retain(|postings| postings.len() > 0);
-            if word.kind != Kind::Character {
-                postings = tally.add(postings, scope)?;
-            }
-            languages.push(InLanguage { postings, occurrences: Vec::new() });
+
+            languages.push(InLanguage {
+                postings: tally.add(postings, scope)?,
+                occurrences: Vec::new(),
+            });
         }
         if presumed_pages == 0 && tally.pages == 0 && word.kind == Kind::Word && !word.is_kept {
             for (found, (language, _)) in languages.iter_mut().zip(scope.languages()) {
@@ -79,20 +80,8 @@ impl<'a> Matches<'a> {
         let presumed = presumed_pages as f32 / scope.page_count;
         let rarity =
             |holders, total| word.weight * bm25::rarity(holders as f32 + presumed * total, total);
-        let (page_rarity, passage_rarity) = match word.kind {
-            // Characters are too common to be counted for each reader. They only order the best pages.
-            Kind::Character => {
-                let holders: usize =
-                    languages.iter().flat_map(|found| &found.postings).map(Postings::len).sum();
-                (
-                    rarity(holders, scope.snapshot.owners.len() as f32),
-                    rarity(holders, scope.snapshot.owners.len() as f32),
-                )
-            }
-            _ => {
-                (rarity(tally.pages, scope.page_count), rarity(tally.passages, scope.passage_count))
-            }
-        };
+        let (page_rarity, passage_rarity) =
+            (rarity(tally.pages, scope.page_count), rarity(tally.passages, scope.passage_count));
         Ok(Self { word, languages, page_rarity, passage_rarity })
     }
 

@@ -24,7 +24,7 @@ impl Snapshot {
 }
 
 impl Postings<'_> {
-    /// How many passages have it, whoever may read them.
+    /// How many passages have it, whoever may read them. No score may depend on that.
     pub fn len(&self) -> usize {
         self.places.iter().flatten().map(|place| place.doc_freq as usize).sum()
     }

@@ -129,7 +129,8 @@ impl<'a> Board<'a> {
                 (found.page_rarity, found.passage_rarity) =
                     (found.page_rarity / word.weight, found.passage_rarity / word.weight);
             }
-            if !word.is_repeated {
+            // A single character of a longer word adds to a match, and does not make one.
+            if !word.is_repeated && word.kind != Kind::Character {
                 let factor = PAGE_WEIGHT * found.page_rarity;
                 for (page, count) in tally.pages() {
                     self.scores[*page as usize] +=

@@ -86,10 +86,11 @@ impl Serve {
             async { _ = stopping.await },
         ));
         tracing::info!(%address, "listening");
+        tokio::spawn(crate::upkeep::prepare_search(setup.operator(&wiki).await?, sandbox.clone()));
         tokio::select! {
-            (started, ()) = async { tokio::join!(self.start(setup, &wiki, &services, address), prepare_search(&admin, &sandbox)) } => started?,
-            () = &mut stop => return Ok(()),
-        }
+                    started = self.start(setup, &wiki, &services, address) => started?,
+        () = &mut stop => return Ok(()),
+                }
         tokio::select! {
                     () = upkeep::follow_database(&wiki) => {}
                     () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
@@ -156,19 +157,6 @@ async fn listen(address: &str, option: &str) -> Result<TcpListener> {
     TcpListener::bind(address)
         .await
         .with_context(|| format!("cannot listen on {address} ({option} picks another address)"))
-}
-
-/// Agents search first, so those tools are compiled beside the import. The others are when they are
-/// first called, which is also when a failure is reported.
-async fn prepare_search(admin: &wikicell_wiki::Admin, sandbox: &wikicell_sandbox::Sandbox) {
-    let Ok(door) = admin.door().await else { return };
-    let searches = |plugin: &&wikicell_wiki::plugins::Plugin| {
-        plugin.built_in.is_some()
-            && plugin.manifest.capabilities().contains(wikicell_wiki::plugins::Capability::Search)
-    };
-    for plugin in door.plugins().filter(searches) {
-        let _ = sandbox.prepare(plugin, &door).await;
-    }
 }
 
 /// A search index has one writer, so a data folder has one server.
