@@ -1,13 +1,31 @@
 //! AsciiDoc, by way of HTML and Markdown. Only its outline has to point into the source.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use asciidoc_html5::{Options, SafeMode};
 use asciidoc_parser::HasSpan;
 use asciidoc_parser::blocks::{Block, FindBlocks, IsBlock, SectionType};
 
+use regex::Regex;
+
 use crate::lines::{LineIndex, lines};
 use crate::{Analysis, Heading, Passage, from_html, html, outline, unify_endings};
+
+const NOT_CONVERTED: &str = "*This AsciiDoc is too large or too intricate to be converted.*\n\n";
+const MOST_BYTES: usize = 512 << 10;
+const MOST_SECTIONS: usize = 2000;
+/// Of the cells and columns that a table's `3*` and `3+` stand for.
+const MOST_REPEATS: usize = 5000;
+/// Each mark of formatting may be looked for through the rest of its paragraph.
+const MOST_MARK_BYTES: usize = 200_000_000;
+
+static REPEAT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([0-9.]+|\})[*+][.<^>a-z]{0,5}[|!]").expect("a valid pattern"));
+static COLUMNS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"([0-9]+)\s*\*|cols\s*=\s*["']?([0-9]+)["']?\s*[,\]]|\{"#)
+        .expect("a valid pattern")
+});
 
 pub(crate) struct Converted {
     pub markdown: String,
@@ -16,10 +34,49 @@ pub(crate) struct Converted {
 
 /// What cannot be converted is shown as it is written.
 pub(crate) fn convert(source: &str) -> Converted {
-    std::panic::catch_unwind(|| try_convert(source)).ok().flatten().unwrap_or_else(|| Converted {
-        markdown: lines(source).flat_map(|line| ["    ", line]).collect(),
-        outline: Vec::new(),
-    })
+    is_affordable(source)
+        .then(|| std::panic::catch_unwind(|| try_convert(source)).ok())
+        .flatten()
+        .flatten()
+        .unwrap_or_else(|| Converted {
+            markdown: [NOT_CONVERTED]
+                .into_iter()
+                .chain(lines(source).flat_map(|line| ["    ", line]))
+                .collect(),
+            outline: Vec::new(),
+        })
+}
+
+/// The parser has no limits of its own, and a few bytes can cost it minutes or gigabytes.
+fn is_affordable(source: &str) -> bool {
+    let (mut sections, mut marks, mut mark_bytes) = (0, 0, 0);
+    let mut repeats = Vec::from_iter(REPEAT.captures_iter(source));
+    for line in lines(source) {
+        marks *= usize::from(!line.trim().is_empty());
+        marks += line.bytes().filter(|byte| b"*_`[<#^~+(".contains(byte)).count();
+        mark_bytes += marks * line.len();
+        sections += usize::from(line.starts_with(['=', '#']) && line.contains(' '));
+        repeats.extend(COLUMNS.captures_iter(if line.starts_with('[') && line.contains("cols") {
+            line
+        } else {
+            ""
+        }));
+    }
+    // An attribute in the place of a number could be any.
+    let counts = repeats.iter().flat_map(|found| {
+        found.get(1).or(found.get(2)).map_or("}", |count| count.as_str()).split('.')
+    });
+    let counts = counts
+        .filter(|count| !count.is_empty())
+        .map(|count| count.parse().unwrap_or(usize::MAX).max(1));
+    let is_nested = source.contains("!===") || source.contains("separator");
+    let repeats = counts.fold(1_usize, |all, count| {
+        if is_nested { all.saturating_mul(count) } else { all.saturating_add(count) }
+    });
+    source.len() <= MOST_BYTES
+        && sections <= MOST_SECTIONS
+        && repeats <= MOST_REPEATS
+        && mark_bytes <= MOST_MARK_BYTES
 }
 
 fn try_convert(source: &str) -> Option<Converted> {

@@ -387,6 +387,9 @@ CREATE TABLE outbox (
     old_file TEXT,
     file TEXT,
     is_pushed BIGINT NOT NULL,
+    -- Set when a later change has cancelled it. It is kept for a while, in case an older commit of
+    -- the push branch is merged.
+    cancelled_at BIGINT,
     -- The version's text with what the branch has changed since, once it has.
     rebased BLOB NULL,
     PRIMARY KEY (site_id, ordinal)

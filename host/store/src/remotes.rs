@@ -43,6 +43,7 @@ row!(#[derive(Default)] OutboxRow {
     old_file: Option<String>,
     file: Option<String>,
     is_pushed: i64,
+    cancelled_at: Option<i64>,
     rebased: Option<Vec<u8>>,
 });
 

@@ -100,6 +100,12 @@ impl Site {
         Ok(())
     }
 
+    /// Enough for [`Self::any_page`], so that a command about a few pages need not load them all.
+    pub async fn catch_up_if_loaded(&self) -> Result<()> {
+        let is_loaded = self.catalog.read().position > 0;
+        if is_loaded { self.catch_up(self.check().await?.0).await } else { Ok(()) }
+    }
+
     /// The page with this number, in the recycle bin or outside it.
     pub async fn any_page(&self, number: i64, db: &mut Db) -> Result<Option<Arc<Page>>> {
         if let Some(page) = self.catalog.read().page(number as u32) {

@@ -64,6 +64,31 @@ fn a_merge_of_any_kind_makes_no_echo_and_takes_back_no_later_change() {
 }
 
 #[test]
+fn merging_an_older_commit_takes_back_nothing_and_a_revert_stands() {
+    let wiki = Wiki::synced(&FILES, "");
+    let server = wiki.serve();
+    let agent = server.writer("admin");
+    agent.edit("ops/keys", "30", "60");
+    agent.create("new", "New.\n");
+    wiki.sync();
+    wiki.git(&["branch", "older", "origin/wikicell"]);
+    agent.edit("ops/keys", "60", "30");
+    agent.delete("new");
+    assert_eq!(wiki.sync()["unmerged"], 0);
+    wiki.git(&["merge", "--squash", "older"]);
+    wiki.push("Squashed");
+    assert_eq!(wiki.sync()["unmerged"], 2);
+    assert_eq!((agent.text("ops/keys"), agent.can_read("new")), (KEYS.to_owned(), false));
+
+    wiki.merge("--squash");
+    wiki.git(&["revert", "--no-edit", "HEAD"]);
+    wiki.git(&["push", "origin", "main"]);
+    wiki.sync();
+    assert_has(agent.text("ops/keys"), "60");
+    assert_eq!(wiki.files_at("origin/wikicell"), wiki.files_at("main"));
+}
+
+#[test]
 fn a_release_is_one_commit_and_what_is_not_public_stays_out() {
     let wiki = Wiki::synced(&FILES, "--push-branch main");
     let server = wiki.serve();

@@ -46,6 +46,11 @@ impl Sync {
         match self {
             Self::Add(add) => add.run(admin, output).await,
             Self::Now { rewritten } => {
+                if admin.sync_status().await?.is_running && !output.json {
+                    eprintln!(
+                        "Waiting for another sync to end. One that was killed counts as running for 15 seconds."
+                    );
+                }
                 with_progress("Pulling", output, async |progress| {
                     git::sync(admin, rewritten, progress).await
                 })
@@ -98,7 +103,14 @@ impl Add {
 fn outstanding(status: &Status) -> String {
     let Remote { branch, push_branch, .. } = &status.remote;
     let parts = [
-        (status.waiting, format!("{} to push", count(status.waiting, "change"))),
+        (
+            status.waiting,
+            format!(
+                "{} to push ({})",
+                count(status.waiting, "change"),
+                status.waiting_paths.join(", ")
+            ),
+        ),
         (
             status.unmerged,
             format!("{} on {push_branch} to merge into {branch}", count(status.unmerged, "file")),

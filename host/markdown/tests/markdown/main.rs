@@ -1,4 +1,5 @@
 mod analysis;
+mod converting;
 mod editing;
 mod front_matter;
 mod properties;

@@ -235,9 +235,15 @@ impl Clone {
     }
 
     /// Of the commits that `commit` holds and none of `excluded` does. Names are from the root.
-    pub async fn history(&self, commit: &str, excluded: &[&str], own: &str) -> Result<History> {
+    pub async fn history(
+        &self,
+        commit: &str,
+        excluded: &[&str],
+        folder: &str,
+        own: &str,
+    ) -> Result<History> {
         let log = [&LOG[..], &["--root", commit, "--not"], excluded].concat();
-        Ok(History::parse(&self.local(&within(&log, &self.remote.folder), b"").await?, own))
+        Ok(History::parse(&self.local(&within(&log, folder), b"").await?, own))
     }
 
     pub async fn credit(&self, commit: &str) -> Result<wikicell_wiki::Commit> {

@@ -41,7 +41,10 @@ impl Job<'_> {
 
     async fn take_commit(&mut self, before: Option<&str>, commit: &str, tip: &str) -> Result<()> {
         let (remote, mut source) = (&self.round.remote, self.round.source().await?);
-        let history = self.clone.history(commit, before.as_slice(), &self.round.address()).await?;
+        let history = self
+            .clone
+            .history(commit, before.as_slice(), &remote.folder, &self.round.address())
+            .await?;
         let step = Step { before, commit, history, is_wikijs: source.is_wikijs };
         let (tree, survey) = Tree::survey(&self.clone, remote, step).await?;
         if survey.deleted.as_ref().is_some_and(|deleted| !deleted.is_empty())
@@ -118,7 +121,10 @@ impl Job<'_> {
         {
             return Ok(());
         }
-        let history = self.clone.history(own, &[pushed, pulled], &self.round.address()).await?;
+        let history = self
+            .clone
+            .history(own, &[pushed, pulled], &self.round.remote.folder, &self.round.address())
+            .await?;
         let (blobs, folder) = (Blobs::open(&self.clone)?, &self.round.remote.folder);
         for changed in self.clone.differences(Some(pushed), own, folder).await? {
             let whole = String::from_utf8_lossy(&changed.name);
@@ -137,8 +143,9 @@ impl Job<'_> {
             };
             let branch = &self.round.remote.push_branch;
             let note = format!(
-                "its change on the branch {branch} could not be merged into its page, and is in that branch's history"
+                "its change on the branch {branch} clashes with the page's, which stands; the other text is in the commit {own:.10}"
             );
+            self.report.pages.merged += usize::from(is_merged);
             self.report.notes.extend((!is_merged).then(|| Note::new(name, note)));
         }
         self.round.set_pushed(own).await?;

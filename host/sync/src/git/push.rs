@@ -107,6 +107,10 @@ impl Job<'_> {
         let mut changes = self.clone.differences(Some(&base), own, "").await?;
         changes.retain(|change| !spoken_for.contains(&change.name));
         if !changes.is_empty() {
+            // The rest is the wiki's own, merged and then reverted.
+            let history = self.clone.history(own, &[tip], "", &self.round.address()).await?;
+            changes
+                .retain(|change| history.commit(&String::from_utf8_lossy(&change.name)).is_some());
             spoken_for.extend(
                 self.clone
                     .differences(Some(&base), tip, "")

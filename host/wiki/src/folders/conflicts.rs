@@ -55,14 +55,14 @@ struct Open {
 impl Admin {
     pub async fn conflicts(&self) -> Result<Vec<Conflict>> {
         self.require(crate::Right::Site)?;
-        self.door().await?;
+        self.site.catch_up_if_loaded().await?;
         let open = self.open_conflicts(&mut self.site.db().await?).await?;
         Ok(open.into_iter().map(|open| open.conflict).collect())
     }
 
     pub async fn conflict(&self, name: &str) -> Result<ConflictSides> {
         self.require(crate::Right::Site)?;
-        self.door().await?;
+        self.site.catch_up_if_loaded().await?;
         let db = &mut self.site.db().await?;
         let open = self.conflict_named(name, db).await?;
         let is_there = open.page.as_ref().is_some_and(|page| !page.is_binned);

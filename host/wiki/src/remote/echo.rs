@@ -144,7 +144,8 @@ impl Round {
         {
             let Some(text) = text_of(step, &mut writer.tx).await? else { continue };
             let apart = changed_lines(&text, &landed.text);
-            if apart <= distance
+            // A change that the file had before, or one taken back, is no news.
+            if (apart < distance || apart == distance && best.is_some())
                 && (text == landed.text || may_have_moved && holds(&landed.text, &base, &text))
             {
                 (best, distance) = (Some((at, text)), apart);

@@ -13,6 +13,8 @@ use crate::text::stored_file;
 use crate::write::Writer;
 use crate::{KnownFile, Placement, Result, time};
 
+const KEEP_CANCELLED: i64 = 30 * time::DAY;
+
 /// One change.
 pub type Step = OutboxRow;
 
@@ -36,11 +38,6 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// Whether the repository has anything more to learn, once all steps are pushed.
-    fn is_settled(&self) -> bool {
-        !self.has_conflict && (self.is_in_step || self.is_held && !self.is_held_asset())
-    }
-
     /// A page that is let out gets a new version, and so a new step. An asset does not.
     fn is_held_asset(&self) -> bool {
         self.is_held && self.steps.iter().any(|step| step.page_number.is_none())
@@ -137,25 +134,28 @@ impl Round {
         pushed: Option<&str>,
         has_pushed: bool,
     ) -> Result<()> {
-        let (settled, open): (Vec<_>, Vec<_>) = pending.into_iter().partition(Pending::is_settled);
-        let dropped =
-            Vec::from_iter(settled.iter().flat_map(|each| &each.steps).map(|step| step.ordinal));
-        let unmarked = open
-            .into_iter()
-            .filter(|each| !each.is_held_asset())
-            .flat_map(|each| each.steps)
-            .filter(|step| step.is_pushed == 0);
+        let (now, mut dropped, mut changed) = (time::now(), Vec::new(), Vec::new());
+        for each in pending.into_iter().filter(|each| !each.is_held_asset()) {
+            let is_cancelled = !each.has_conflict && (each.is_in_step || each.is_held);
+            for step in each.steps {
+                let cancelled_at = step.cancelled_at.or(Some(now)).filter(|_| is_cancelled);
+                // Without commits of its own, the push branch has no older ones either.
+                if cancelled_at.is_some_and(|at| {
+                    pushed.is_none_or(|pushed| pushed == merged) || now - at > KEEP_CANCELLED
+                }) {
+                    dropped.push(step.ordinal);
+                } else if (step.is_pushed, step.cancelled_at) != (1, cancelled_at) {
+                    changed.push(Step { is_pushed: 1, cancelled_at, ..step });
+                }
+            }
+        }
         let mut tx = self.door.site.write().await?;
         self.change(&mut tx, |row| {
             (row.merged, row.pushed) = (Some(merged.to_owned()), pushed.map(str::to_owned));
             row.pushed_at = has_pushed.then(time::now).or(row.pushed_at);
         })
         .await?;
-        tx.change_outbox(
-            &dropped,
-            &Vec::from_iter(unmarked.map(|step| Step { is_pushed: 1, ..step })),
-        )
-        .await?;
+        tx.change_outbox(&dropped, &changed).await?;
         Ok(tx.commit().await?)
     }
 

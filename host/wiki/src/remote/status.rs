@@ -1,9 +1,11 @@
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Remote, has_none};
+use super::{Remote, Step, has_none};
 use crate::{Admin, Conflict, Result, Right, time};
+
+const MOST_PATHS: usize = 10;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -17,6 +19,8 @@ pub struct Status {
     pub last_push: Option<String>,
     /// How many changes are not pushed yet.
     pub waiting: usize,
+    /// Those of the first few.
+    pub waiting_paths: Vec<String>,
     /// How many pages and assets have pushed changes that the branch lacks.
     pub unmerged: usize,
     pub is_running: bool,
@@ -51,8 +55,17 @@ impl Admin {
         });
         let (pushed, waiting): (Vec<_>, Vec<_>) =
             outbox.iter().partition(|step| step.is_pushed != 0);
+        let is_open = |step: &&&Step| {
+            step.cancelled_at.is_none()
+                && conflicts
+                    .iter()
+                    .all(|each| step.file.as_ref().or(step.old_file.as_ref()) != Some(&each.file))
+        };
+        let waiting_paths = Vec::from_iter(BTreeSet::from_iter(
+            waiting.iter().take(MOST_PATHS).map(|step| step.path.clone()),
+        ));
         let unmerged: HashSet<_> =
-            pushed.iter().map(|step| step.page_number.ok_or(&step.path)).collect();
+            pushed.iter().filter(is_open).map(|step| step.page_number.ok_or(&step.path)).collect();
         let now = time::now();
         Ok(Status {
             remote: Remote::of(&row),
@@ -61,6 +74,7 @@ impl Admin {
             last_pull: row.pulled_at.map(time::format),
             last_push: row.pushed_at.map(time::format),
             waiting: waiting.len(),
+            waiting_paths,
             unmerged: unmerged.len(),
             is_running: row.claimed_until > now,
             error: row.problem,

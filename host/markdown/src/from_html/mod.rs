@@ -1,5 +1,7 @@
 //! HTML as Markdown.
 
+mod table;
+
 use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::node::Node;
 use htmd::options::{BrStyle, BulletListMarker, HrStyle, NestingDepthLimit, Options};
@@ -32,6 +34,11 @@ pub(crate) fn markdown_of(html: &str) -> Option<String> {
         .skip_tags(vec!["script", "style", "template"])
         .add_handler(vec!["h1", "h2", "h3", "h4", "h5", "h6"], heading)
         .add_handler(vec!["div", "blockquote"], callout)
+        .add_handler(vec!["table"], table::convert)
+        .add_handler(
+            vec!["br", "input", "s", "del", "strike", "sup", "sub", "kbd", "mark", "u"],
+            inline,
+        )
         .add_handler(vec!["iframe", "oembed", "video", "audio"], embedded);
     Some(converter.build().convert(html).ok()? + "\n")
 }
@@ -101,6 +108,23 @@ fn callout(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> 
     let quoted: String =
         text.trim().lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect();
     Some(format!("\n\n> [!{kind}]\n{quoted}\n").into())
+}
+
+/// What the converter would drop, or get wrong.
+fn inline(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let is_in_code = std::iter::successors(element.node.parent(), Node::parent)
+        .any(|above| matches!(above.tag_name(), Some("pre" | "code")));
+    let text = || handlers.walk_children_content(element.node, element.context);
+    Some(match element.tag {
+        "br" if is_in_code => "\n".into(),
+        "input" if element.node.attr("type").is_some_and(|kind| &*kind == "checkbox") => {
+            if element.node.attr("checked").is_some() { "[x] " } else { "[ ] " }.into()
+        }
+        "br" | "input" => return handlers.fallback(element),
+        _ if is_in_code => text().into(),
+        "s" | "strike" => format!("<del>{}</del>", text()).into(),
+        tag => format!("<{tag}>{}</{tag}>", text()).into(),
+    })
 }
 
 /// No page embeds another site, so it becomes a link.
