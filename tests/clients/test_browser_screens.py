@@ -84,6 +84,7 @@ def screens(wiki, words, content):
     assert wiki.call(token, "delete_page", {"path": "old", "reason": words})["deleted"]
     of_page = ["edit", "history", f"history/{version}", "links", "move", "delete"]
     of_admin = ["mcp", "plugins", "plugins/edit", "people", "people/admin", "groups", "settings"]
+    of_admin += ["sign-on", "sync", "sites", "webhooks"]
     return [
         *("/en/made", "/en/guides", "/en/nothing", "/_nothing", "/_recent", "/_tags", "/_bin"),
         *("/_new", "/_profile", "/_connect", "/_login/link", consent(wiki, words)),

@@ -1,16 +1,13 @@
-use std::fs::{File, TryLockError};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-
+use anyhow::{Context, Result};
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 use wikicell_web::TrustedIssuers;
-
 use wikicell_wiki::{Addresses, Wiki};
 
 use super::folder::Options;
@@ -63,7 +60,7 @@ impl Serve {
         let listener = listen(&self.listen, "--listen").await?;
         let address = listener.local_addr()?;
         let wiki = setup.open(Addresses::new(self.public_url.clone(), address.port())?).await?;
-        let _lock = lock_data_folder(setup)?;
+        let _lock = setup.lock_data_folder()?;
 
         let (admin, sandbox) = (setup.operator(&wiki).await?, Arc::new(setup.sandbox()?));
         let metrics = self.serve_metrics(&wiki).await?;
@@ -86,19 +83,19 @@ impl Serve {
             async { _ = stopping.await },
         ));
         tracing::info!(%address, "listening");
-        tokio::spawn(crate::upkeep::prepare_search(setup.operator(&wiki).await?, sandbox.clone()));
+        tokio::spawn(upkeep::prepare_search(setup.operator(&wiki).await?, sandbox.clone()));
         tokio::select! {
-                    started = self.start(setup, &wiki, &services, address) => started?,
-        () = &mut stop => return Ok(()),
-                }
+            started = self.start(setup, &wiki, &services, address) => started?,
+            () = &mut stop => return Ok(()),
+        }
         tokio::select! {
-                    () = upkeep::follow_database(&wiki) => {}
-                    () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
-                    () = upkeep::follow_plugins(&wiki, &sandbox) => {}
-                    () = upkeep::send_webhooks(&wiki) => {}
+            () = upkeep::follow_database(&wiki) => {}
+            () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
+            () = upkeep::follow_plugins(&wiki, &sandbox) => {}
+            () = upkeep::send_webhooks(&wiki) => {}
             () = upkeep::sync_remotes(&wiki) => {}
-        () = stop => tracing::info!("stopping"),
-                }
+            () = stop => tracing::info!("stopping"),
+        }
         drop(stop_server);
         if tokio::time::timeout(STOP_WAIT, async { (server.await, wiki.close().await) })
             .await
@@ -157,19 +154,6 @@ async fn listen(address: &str, option: &str) -> Result<TcpListener> {
     TcpListener::bind(address)
         .await
         .with_context(|| format!("cannot listen on {address} ({option} picks another address)"))
-}
-
-/// A search index has one writer, so a data folder has one server.
-fn lock_data_folder(setup: &Setup) -> Result<File> {
-    let file = File::create(setup.data.join("server.lock"))
-        .with_context(|| format!("cannot write in {:?}", setup.data))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => bail!(
-            "another server is using the data folder {:?}; give this one its own with --data",
-            setup.data
-        ),
-        locked => Ok(locked.map(|()| file)?),
-    }
 }
 
 #[cfg(unix)]

@@ -5,7 +5,7 @@ mod profile;
 mod provider;
 mod sign_in;
 mod sso;
-mod sso_settings;
+
 mod token_form;
 
 use axum::Router;
@@ -13,6 +13,7 @@ use axum::routing::{get, post};
 pub(crate) use connect::SetUp;
 pub(crate) use profile::TokenTable;
 pub use provider::TrustedIssuers;
+pub(crate) use sso::redirect_uri;
 pub(crate) use token_form::TokenForm;
 
 pub(crate) fn routes() -> Router {
@@ -23,7 +24,6 @@ pub(crate) fn routes() -> Router {
         .route(sso::CALLBACK, get(sso::finish))
         .route("/_sso/link", post(sso::link))
         .route("/_sso/unlink", post(sso::unlink))
-        .route(sso_settings::PATH, get(sso_settings::show).post(sso_settings::save))
         .route("/_logout", post(sign_in::sign_out))
         .route("/_profile", get(profile::show))
         .route("/_profile/password", post(profile::set_password))

@@ -53,7 +53,7 @@ impl Trip {
     }
 }
 
-pub(super) fn redirect_uri(visit: &Visitor) -> String {
+pub(crate) fn redirect_uri(visit: &Visitor) -> String {
     format!("{}{CALLBACK}", visit.entrance.origin())
 }
 

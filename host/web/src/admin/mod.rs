@@ -6,6 +6,7 @@ mod mcp;
 mod people;
 mod plugins;
 mod settings;
+mod sign_on;
 mod sites;
 mod sync;
 mod webhooks;
@@ -22,12 +23,13 @@ use crate::failure::Result;
 use crate::frame;
 use crate::visit::Visitor;
 
-const SECTIONS: [(&str, &str, &str); 9] = [
+const SECTIONS: [(&str, &str, &str); 10] = [
     ("mcp", "bot", "Assistants"),
     ("plugins", "puzzle", "Plugins"),
     ("people", "users", "People"),
     ("groups", "shield", "Groups and rules"),
     ("access", "key-round", "Check access"),
+    ("sign-on", "log-in", "Single sign-on"),
     ("settings", "settings", "Site"),
     ("sync", "git-branch", "Git"),
     ("webhooks", "webhook", "Webhooks"),
@@ -58,6 +60,7 @@ pub(crate) fn routes() -> Router {
         .route("/_admin/people/{name}", get(people::show).post(people::act))
         .route("/_admin/groups", get(groups::list).post(groups::act))
         .route("/_admin/access", get(groups::explain))
+        .route("/_admin/sign-on", get(sign_on::show).post(sign_on::save))
         .route("/_admin/sync", get(sync::show).post(sync::ask))
         .route(
             "/_admin/sync/conflict",

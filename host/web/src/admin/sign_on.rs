@@ -9,12 +9,11 @@ use crate::fields::Fields;
 use crate::frame::saved;
 use crate::visit::Visit;
 
-pub(super) const PATH: &str = "/_admin/sign-on";
 const ONE_LINE_KEYS: [&str; 5] =
     ["sso.issuer", "sso.clientId", "sso.label", "sso.scopes", "sso.groupsClaim"];
 
 #[derive(Template)]
-#[template(path = "account/sso_settings.html")]
+#[template(path = "admin/sign_on.html")]
 struct Screen<'a> {
     settings: &'a Settings,
     redirect_uri: String,
@@ -22,14 +21,13 @@ struct Screen<'a> {
 }
 
 pub(super) async fn show(visit: Visit) -> Result {
-    let admin = visit.admin()?;
-    admin.require(Right::View)?;
+    let admin = visit.viewer()?;
     let screen = Screen {
         settings: visit.entrance.settings(),
-        redirect_uri: super::sso::redirect_uri(&visit),
+        redirect_uri: crate::account::redirect_uri(&visit),
         may_change: admin.has(Right::Site),
     };
-    visit.screen("Single sign-on", &screen)
+    visit.admin_screen("Single sign-on", &screen)
 }
 
 pub(super) async fn save(visit: Visit, fields: Fields) -> Result {
@@ -41,5 +39,5 @@ pub(super) async fn save(visit: Visit, fields: Fields) -> Result {
     if fields.has("secret") || fields.has("forget") {
         admin.set_sso_secret(fields.get("secret")).await?;
     }
-    saved(PATH)
+    saved("/_admin/sign-on")
 }
