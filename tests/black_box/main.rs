@@ -15,7 +15,6 @@ mod export;
 mod finding;
 mod fixtures;
 mod git;
-
 mod glossary;
 mod history;
 mod import;

@@ -68,3 +68,16 @@ fn a_restart_of_postgres_is_named_and_survived() {
     }
     assert_has(server.stop().1, "the database is not answering");
 }
+
+/// As after a failover to a replica that lagged.
+#[test]
+fn a_server_stops_when_its_database_goes_back() {
+    let wiki = Wiki::imported(&[("kept.md", "word")]);
+    let server = wiki.serve();
+    server.writer("admin").create("last", "word");
+    let back = "UPDATE sites SET content_counter = content_counter - 1";
+    wiki.sql(back, back);
+    let (status, log) = server.ended();
+    assert!(!status.success());
+    assert_has(log, "put back to an earlier state");
+}

@@ -143,3 +143,16 @@ fn fields_that_clash_stay_the_pages() {
         (&json!(["a", "confidential"]), &json!("Rotate.\n"))
     );
 }
+
+#[test]
+fn the_inbox_drops_a_suggestion_whose_page_is_deleted() {
+    let wiki = wiki(KEYS);
+    wiki.run("plugin enable destructive");
+    wiki.run("user add second --group administrators");
+    let server = wiki.serve();
+    let (agent, reviewer) = (server.writer("admin"), server.person("second"));
+    let screen = suggest(&agent, edit("30", "60"));
+    assert_has(reviewer.get("/_inbox").text(), &screen);
+    agent.call("delete_page", json!({"path": "keys", "reason": "Gone"}));
+    assert_lacks(reviewer.get("/_inbox").text(), &screen);
+}

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::task::{Id, JoinSet};
 use wikicell_sandbox::Sandbox;
 use wikicell_wiki::plugins::{Capability, Plugin};
-use wikicell_wiki::{Admin, SiteStatus, Wiki};
+use wikicell_wiki::{Admin, Error, SiteStatus, Wiki};
 
 const EVERY: Duration = Duration::from_secs(1);
 
@@ -77,12 +77,14 @@ impl Jobs {
     }
 }
 
-/// Makes the surveys that the other loops wait for.
-pub async fn follow_database(wiki: &Wiki) {
+/// Makes the surveys that the other loops wait for. It ends when nothing in memory can be trusted.
+pub async fn follow_database(wiki: &Wiki) -> Error {
     let (mut trouble, mut jobs) = (Trouble::default(), Jobs::new("keeping up the site"));
     loop {
-        let survey =
-            trouble.note("following the database", wiki.survey().await).unwrap_or_default();
+        let survey = match wiki.survey().await {
+            Err(error @ Error::WentBack) => return error,
+            survey => trouble.note("following the database", survey).unwrap_or_default(),
+        };
         for site in survey.iter().filter(|site| site.needs_upkeep()) {
             jobs.start(site.host().to_owned(), site.clone().keep_up());
         }

@@ -41,7 +41,7 @@ row!(
         via: String,
         token_name: String,
         plugin: String,
-reviewer: String,
+        reviewer: String,
         created_at: i64,
     }
 );

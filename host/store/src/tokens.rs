@@ -13,7 +13,7 @@ row!(TokenRow {
     created_at: i64,
     expires_at: i64,
     last_used_at: Option<i64>,
-client_id: Option<String>,
+    client_id: Option<String>,
 });
 
 impl Db {

@@ -14,6 +14,8 @@ pub enum Error {
     Search(#[from] wikicell_search::Error),
     #[error("the database holds a damaged value: {0}")]
     Damaged(String),
+    #[error("the database was put back to an earlier state; start the server again")]
+    WentBack,
 }
 
 impl Error {
@@ -29,6 +31,7 @@ impl Error {
                 _ => "The wiki's database is not answering. Try again shortly.",
             },
             Self::Search(_) => "The wiki's search index failed. Try again shortly.",
+            Self::WentBack => "The wiki's database was put back. Try again after its restart.",
             Self::Damaged(_) => "The wiki's database holds a damaged value. Tell an administrator.",
         }
     }

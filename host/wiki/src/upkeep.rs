@@ -1,6 +1,6 @@
 //! What a server does for each site between requests, and finding the sites that need it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -41,7 +41,13 @@ impl Wiki {
     /// may call this.
     pub async fn survey(&self) -> Result<Survey> {
         let known = Vec::from_iter(self.sites.read().values().cloned());
+        // Noted before the query, which therefore cannot be behind them.
+        let reached: HashMap<i64, i64> =
+            known.iter().map(|site| (site.id, site.catalog.read().position)).collect();
         let rows = self.shared.store.survey(time::now()).await?;
+        if rows.iter().any(|row| reached.get(&row.site.id) > Some(&row.counters.content)) {
+            return Err(Error::WentBack);
+        }
         let ids = HashSet::<i64>::from_iter(rows.iter().map(|row| row.site.id));
         let is_over =
             |site: &&Arc<Site>| !ids.contains(&site.id) || site.progress.read().has_lost_index;

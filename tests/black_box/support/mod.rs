@@ -41,7 +41,7 @@ pub fn assert_lacks(text: impl ToString, part: &str) {
 
 /// For what a server does in the background.
 #[track_caller]
-pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = std::time::Instant::now();
     while !holds() {
         assert!(start.elapsed().as_secs() < 60, "it never happened that {what}");

@@ -74,8 +74,13 @@ impl Server<'_> {
     }
 
     /// Sends SIGTERM. Gives how the server ended, and what it logged after it was ready.
-    pub fn stop(mut self) -> (ExitStatus, String) {
+    pub fn stop(self) -> (ExitStatus, String) {
         Command::new("sh").arg("-c").arg(format!("kill {}", self.process.id())).status().unwrap();
+        self.ended()
+    }
+
+    pub fn ended(mut self) -> (ExitStatus, String) {
+        super::eventually("the server ended", || self.process.try_wait().unwrap().is_some());
         (self.process.wait().unwrap(), self.log.take().unwrap().join().unwrap())
     }
 }

@@ -89,7 +89,7 @@ impl Serve {
             () = &mut stop => return Ok(()),
         }
         tokio::select! {
-            () = upkeep::follow_database(&wiki) => {}
+            error = upkeep::follow_database(&wiki) => return Err(error.into()),
             () = upkeep::follow_folder(&admin, self.folder.as_deref()) => {}
             () = upkeep::follow_plugins(&wiki, &sandbox) => {}
             () = upkeep::send_webhooks(&wiki) => {}

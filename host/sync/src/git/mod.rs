@@ -5,6 +5,7 @@
 
 mod blobs;
 mod clone;
+mod commits;
 mod names;
 mod pull;
 mod push;

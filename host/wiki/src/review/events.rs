@@ -40,9 +40,9 @@ impl Event {
     pub fn href(&self) -> String {
         let page = self.page.as_ref().map(|(now, _)| now);
         match (self.kind.split('.').next(), page) {
-            (Some("proposal"), _) => format!("/_review/{}", self.subject),
             (Some("release"), _) | (_, None) => format!("/_releases/{}", self.subject),
             (_, Some(page)) if page.is_binned() => "/_bin".to_owned(),
+            (Some("proposal"), _) => format!("/_review/{}", self.subject),
             (kind, Some(page)) => format!(
                 "/{}/{}{}",
                 page.locale(),
@@ -96,6 +96,9 @@ impl Door {
             else {
                 return Ok(None);
             };
+            if row.kind == "proposal.create" && now.is_binned() {
+                return Ok(None);
+            }
             if row.kind.starts_with("page.") && !then.permissions.contains(Permission::ReadHistory)
             {
                 summary.clear();

@@ -1,9 +1,11 @@
 //! A release goes live in one transaction, or not at all.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
-use wikicell_markdown::{Clash, split_front_matter, undescribed_images};
+use wikicell_markdown::{Clash, Link, split_front_matter, undescribed_images};
 use wikicell_store::{Db, EventRow, ProposalRow, ReleaseRow};
 
 use super::proposal::ACCEPTED;
@@ -13,7 +15,7 @@ use crate::access::Actor;
 use crate::read::Resolved;
 use crate::site::Site;
 use crate::write::{Cause, Revision, Writer, checked_reason};
-use crate::{Code, Door, Entrance, Error, Permission, Result, Scope, time};
+use crate::{Code, Door, Entrance, Error, PageFile, Permission, Result, Scope, time};
 
 const MOST_AN_HOUR: usize = 5;
 const MOST_PROBLEMS: usize = 50;
@@ -64,7 +66,7 @@ impl Door {
         items: &[Proposal],
         db: &mut Db,
     ) -> Result<(Vec<(Arc<ProposalRow>, Revision)>, Vec<Problem>)> {
-        let (mut revisions, mut problems, mut old_links, mut pages) =
+        let (mut revisions, mut problems, mut old_files, mut pages) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (secrets, first_free) =
             (&self.site.shared.secrets, self.site.catalog.read().pages.len() as u32);
@@ -92,24 +94,19 @@ impl Door {
                                 .to_markdown(&secrets.scrub(split_front_matter(file).1)),
                         )
                     };
-                    let (before, revision) =
-                        (undescribed(&current), item.revision(self, &current, &merged.text)?);
-                    undescribed(&merged.text)
-                        .iter()
-                        .filter(|image| !before.contains(image))
-                        .for_each(|image| {
-                            note(format!("The new image {image:.200} has no description."))
-                        });
+                    let revision = item.revision(self, &current, &merged.text)?;
+                    let before = LazyCell::new(|| undescribed(&current));
+                    for image in
+                        undescribed(&merged.text).iter().filter(|image| !before.contains(image))
+                    {
+                        note(format!("The new image {image:.200} has no description."));
+                    }
                     // Someone who only reads cannot see the release's new pages, which links may lead to.
                     let is_told = !item
                         .page
                         .permissions
                         .is_disjoint(Permission::WritePages | Permission::ReviewPages);
-                    old_links.push(if is_told {
-                        crate::PageFile::parse(&current, item.page.markup(), secrets).links
-                    } else {
-                        revision.file.links.clone()
-                    });
+                    old_files.push(is_told.then_some(current));
                     pages.push(Arc::new(
                         revision.imagined(self, first_free + revisions.len() as u32)?,
                     ));
@@ -117,21 +114,28 @@ impl Door {
                 }
             }
         }
-        self.supposing(&pages, |view| {
-            for (((_, revision), page), old_links) in revisions.iter().zip(&pages).zip(&old_links) {
-                let broken = revision.file.links.iter().filter(|link| {
-                    matches!(view.resolve_link(link, page).0, Resolved::Missing)
-                        && !old_links.contains(link)
-                });
-                problems.extend(broken.map(|link| Problem {
+        let broken = self.supposing(&pages, |view| {
+            Vec::from_iter(revisions.iter().zip(&pages).map(|((_, revision), page)| {
+                let is_broken =
+                    |link: &&Link| matches!(view.resolve_link(link, page).0, Resolved::Missing);
+                Vec::from_iter(revision.file.links.iter().filter(is_broken))
+            }))
+        });
+        for ((broken, page), old_file) in broken.into_iter().zip(&pages).zip(old_files) {
+            let Some(old_file) = old_file.filter(|_| !broken.is_empty()) else { continue };
+            let old_links = HashSet::<Link>::from_iter(
+                PageFile::parse(&old_file, page.markup(), secrets).links,
+            );
+            problems.extend(broken.iter().filter(|link| !old_links.contains(link)).map(|link| {
+                Problem {
                     page: page.address(),
                     problem: format!(
                         "The new link to {:.200} leads nowhere.",
                         self.scrub(&link.target)
                     ),
-                }));
-            }
-        });
+                }
+            }));
+        }
         problems.truncate(MOST_PROBLEMS);
         Ok((revisions, problems))
     }

@@ -109,6 +109,9 @@ impl<'d> Writer<'d> {
         let site = &door.site;
         let turn = site.write_turn.lock().await;
         let tx = site.shared.store.write(site.id).await?;
+        if site.catalog.read().position > tx.counters.content {
+            return Err(crate::Error::WentBack);
+        }
         site.catch_up(tx.counters).await?;
         Ok(Self { door, tx, occasion: String::new(), batch: new_id(), _turn: turn })
     }
