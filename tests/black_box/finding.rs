@@ -95,16 +95,6 @@ fn an_import_beside_the_server_is_found_by_the_next_search() {
 }
 
 #[test]
-fn a_damaged_index_is_built_again() {
-    let wiki = Wiki::imported(&[("a.md", "aardvark")]);
-    drop(wiki.serve());
-    for file in wiki.root.path().join("data/index/1").read_dir().unwrap() {
-        std::fs::write(file.unwrap().path(), "damaged").unwrap();
-    }
-    assert_eq!(wiki.serve().agent("admin").search("aardvark"), ["a"]);
-}
-
-#[test]
 fn the_tree_orders_numbers_by_value() {
     let wiki = Wiki::imported(&[("v4.10.md", "a"), ("v4.2.md", "b"), ("about.md", "c")]);
     let server = wiki.serve();

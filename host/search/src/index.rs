@@ -13,8 +13,9 @@ use tantivy::schema::{
 };
 use tantivy::{IndexReader, IndexSettings, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 
-use crate::directory::Folder;
+use crate::directory::{Folder, is_whole};
 use crate::language::Language;
+use crate::merging::Merging;
 use crate::snapshot::Role;
 use crate::terms::Terms;
 use crate::{Result, Snapshot};
@@ -93,7 +94,7 @@ impl Index {
     fn existing(folder: &Path, identity: &str) -> Option<Self> {
         let index = tantivy::Index::open_in_dir(folder).ok()?;
         let position = index.load_metas().ok()?.payload?.strip_prefix(identity)?.parse().ok()?;
-        index.validate_checksum().ok().filter(|damaged| damaged.is_empty())?;
+        is_whole(&index).then_some(())?;
         Self::load(
             tantivy::Index::open(Folder::open(folder).ok()?).ok()?,
             identity.to_owned(),
@@ -127,7 +128,9 @@ impl Index {
                 let options = IndexWriterOptions::builder()
                     .memory_budget_per_thread(WRITER_MEMORY)
                     .num_merge_threads(1);
-                self.index.writer_with_options(options.build())?
+                let writer = self.index.writer_with_options(options.build())?;
+                writer.set_merge_policy(Box::new(Merging));
+                writer
             }
         };
         Ok(Batch { index: self, writer, slot })

@@ -11,6 +11,7 @@ mod index;
 mod language;
 mod literal;
 mod matches;
+mod merging;
 mod pairs;
 mod phrase;
 mod postings;

@@ -198,7 +198,24 @@ fn an_index_is_kept_only_while_it_is_whole_and_ours() {
             std::fs::write(file, bytes).unwrap();
         }
     }
+    // After a power cut, the list of files may be an older one too.
+    std::fs::write(folder.path().join(".managed.json"), "[]").unwrap();
     assert_eq!(Index::open(folder.path(), "test", 2).unwrap().snapshot().position(), 0);
+}
+
+#[test]
+fn many_small_commits_leave_few_segments_and_every_page() {
+    let (index, folder) = index("en", &["word"]);
+    for page in 0..300 {
+        let batch = index.batch().unwrap();
+        batch.remove(page % 100);
+        batch.add(&document(page % 100, "en", &"word|".repeat(page as usize % 40 + 1))).unwrap();
+        batch.commit(2).unwrap();
+    }
+    assert_eq!(search(&index, "word").hits.len(), 100);
+    let segments =
+        tantivy::Index::open_in_dir(folder.path()).unwrap().searchable_segment_ids().unwrap();
+    assert!(segments.len() < 30, "{}", segments.len());
 }
 
 fn text() -> impl Strategy<Value = String> {

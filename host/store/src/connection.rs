@@ -93,6 +93,7 @@ impl Store {
 
     async fn connect(location: &Location) -> Result<Self, sqlx::Error> {
         sqlx::any::install_default_drivers();
+        stop_counting_sqlite_memory();
         let (url, is_sqlite) = (location.url()?, matches!(location, Location::Sqlite(_)));
         // A pool retries until it times out and then drops the cause, so ask once without one.
         let mut first = AnyConnection::connect(&url).await?;
@@ -157,4 +158,15 @@ impl Store {
         };
         Ok(sqlx::query_scalar::<_, i64>(sql).fetch_one(connection).await? > 0)
     }
+}
+
+/// Counting takes one lock, shared by all connections, for every value that a query returns.
+#[allow(
+    unsafe_code,
+    reason = "it runs once, before the process's first connection; later it would only fail"
+)]
+fn stop_counting_sqlite_memory() {
+    use rusqlite::ffi::{SQLITE_CONFIG_MEMSTATUS, sqlite3_config};
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| _ = unsafe { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) });
 }
