@@ -103,3 +103,19 @@ fn the_tree_orders_numbers_by_value() {
         ["about", "v4.2", "v4.10"]
     );
 }
+
+#[test]
+fn filters_take_what_agents_copy_from_urls() {
+    let wiki =
+        Wiki::imported(&[("en/ops/kyoto.md", "## Trips\n\nword"), ("zh-cn/ops/kyoto.md", "word")]);
+    let server = wiki.serve();
+    let agent = server.agent("admin");
+    let locales = |mut filter: serde_json::Value| {
+        filter["query"] = "Kyoto".into();
+        sorted(each(&agent.call("search_pages", filter)["results"], "locale")).join(" ")
+    };
+    assert_eq!(locales(json!({"path": "ops"})), "en zh-cn");
+    assert_eq!(locales(json!({"path": "/en/ops"})), "en");
+    assert_eq!(locales(json!({"locales": ["zh"]})), "zh-cn");
+    agent.refused("invalid", "search_pages", json!({"query": "word", "locales": ["xx"]}));
+}

@@ -37,7 +37,6 @@ fn every_file_arrives_under_its_path_and_again_nothing_changes() {
     assert_eq!(wiki.pages(), paths.map(|path| format!("en/{path}")));
     assert_eq!((&report["pages"]["created"], &report["assets"]["created"]), (&json!(8), &json!(1)));
     assert_eq!(each(&report["notes"], "file"), ["guide/index.md"]);
-    assert_eq!(wiki.run("config get site.title"), "Handbook");
 
     let before = wiki.run("page list");
     assert_eq!(wiki.run("import docs")["pages"]["unchanged"], 8);

@@ -157,6 +157,29 @@ fn a_person_has_one_bucket_and_a_guest_one_for_each_address() {
 }
 
 #[test]
+fn the_home_page_names_the_site_only_to_its_readers() {
+    let wiki = Wiki::imported(&[(
+        "index.md",
+        "---\ntitle: Nightjar\ndescription: A plan\ntags: [conf]\n---\nText",
+    )]);
+    wiki.run("user add reader --group readers");
+    let server = wiki.serve();
+    let told = || server.agent("reader").request("initialize", json!({})).text();
+    assert_has(told(), r#"wiki \"Nightjar\". A plan"#);
+    wiki.run("rule add --group readers --deny read:pages --tag conf");
+    for text in
+        [told(), server.guest().get("/_login").text(), server.person("reader").get("/").text()]
+    {
+        assert!(
+            !text.contains("Nightjar") && !text.contains("A plan") && text.contains("docs"),
+            "{text}"
+        );
+    }
+    wiki.run("config set site.title Handbook");
+    assert_has(told(), "Handbook");
+}
+
+#[test]
 fn instructions_fit_the_caller() {
     let wiki = Wiki::imported(&[("style.md", "Write in short sentences."), ("hr/pay.md", "")]);
     wiki.run("config set mcp.guidelinesPath style");

@@ -11,7 +11,7 @@ use wikicell_wiki::hash_file;
 
 use crate::{cargo, repository, run, target_folder};
 
-/// Each keeps its place, so that the manual's links hold.
+/// Each keeps its place, so that the manual's paths hold.
 const COPIED: [&str; 7] =
     ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs", "wit", "deploy"];
 /// By shell, the name that it looks for.

@@ -17,8 +17,8 @@ impl Exchange<'_> {
         let shortened = |text: &str, most| door.scrub(text).chars().take(most).collect::<String>();
         let mut about = format!(
             "This is the wiki \"{}\". {}",
-            shortened(&settings.title, 100),
-            shortened(&settings.description, 300)
+            shortened(&door.site_title(), 100),
+            shortened(&door.site_description(), 300)
         );
         about.truncate(about.trim_end().len());
         let locales = shortened(&settings.locales.join(", "), 200);

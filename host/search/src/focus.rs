@@ -62,12 +62,15 @@ impl<'a> Focus<'a> {
         leaders.sort_unstable_by(Ranked::order);
     }
 
-    /// The section to read is one of `preferred`, however well another scores.
-    pub fn best_section(&self, page: u32, preferred: &[u32]) -> Option<u32> {
+    /// The section to read is one of `preferred`, the first list before the second, however well
+    /// another scores.
+    pub fn best_section(&self, page: u32, preferred: [&[u32]; 2]) -> Option<u32> {
         let sections = self.scored(page).filter(|(passage, _)| self.is_section(*passage));
-        let worths = sections
-            .map(|(passage, score)| (preferred.binary_search(&passage).is_ok(), score, passage));
-        let worths = worths.filter(|(is_preferred, score, _)| *is_preferred || *score > 0.0);
+        let worths = sections.map(|(passage, score)| {
+            (preferred.map(|list| list.binary_search(&passage).is_ok()), score, passage)
+        });
+        let worths =
+            worths.filter(|(is_preferred, score, _)| is_preferred.contains(&true) || *score > 0.0);
         worths
             .max_by(|one, other| {
                 one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)).then(other.2.cmp(&one.2))

@@ -23,7 +23,7 @@ pub(crate) fn fold(word: &str) -> String {
             'đ' => folded.push('d'),
             'ı' => folded.push('i'),
             'ς' => folded.push('σ'),
-            '\n' => {}
+            '\n' | crate::words::SOFT_HYPHEN => {}
             letter => folded.push(letter),
         }
     }

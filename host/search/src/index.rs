@@ -14,14 +14,17 @@ use tantivy::schema::{
 use tantivy::{IndexReader, IndexSettings, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 
 use crate::directory::{Folder, is_whole};
+use crate::fold::fold;
 use crate::language::Language;
+use crate::literal::{self, label_term};
 use crate::merging::Merging;
 use crate::snapshot::Role;
 use crate::terms::Terms;
+use crate::words::is_one_token;
 use crate::{Result, Snapshot};
 
 /// Raise this with any change to the schema or to how text becomes terms.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const WRITER_MEMORY: usize = 32 << 20;
 /// A writer holds threads and memory, so it is closed after this long without work.
 const WRITER_IDLE: Duration = Duration::from_secs(1);
@@ -51,6 +54,8 @@ pub struct Document {
     pub page: u32,
     pub locale: String,
     pub title: String,
+    /// The last part of its path.
+    pub name: String,
     pub description: String,
     pub sections: Vec<Section>,
 }
@@ -171,23 +176,32 @@ impl Batch<'_> {
     /// Adds a page that is not in the index, or has been removed from it.
     pub fn add(&self, page: &Document) -> Result<()> {
         let code = Language::code_of(&page.locale);
-        let head = [(Role::Title, &page.title), (Role::Description, &page.description)]
-            .map(|(role, text)| (role, "", text, &[][..]));
-        let sections = page
-            .sections
-            .iter()
-            .map(|section| (Role::Section, &*section.anchor, &section.text, &section.code[..]));
+        let (name, title) = (page.name.replace(['-', '_'], " "), fold(&page.title));
+        let unsaid = name.split(' ').filter(|word| !title.contains(&fold(word)));
+        let title = unsaid.fold(format!("{}\n\n", page.title), |text, word| text + word + " ");
+        let head = [
+            (Role::Title, "", title.trim(), vec![label_term(&page.title), label_term(&name)]),
+            (Role::Description, "", &page.description, Vec::new()),
+        ];
+        let sections = page.sections.iter().map(|Section { anchor, text, code }| {
+            let heading = text.split("\n\n").next().filter(|_| !anchor.is_empty());
+            let names =
+                code.iter().filter(|name| !is_one_token(name)).map(|name| literal::term(name));
+            (
+                Role::Section,
+                &**anchor,
+                &**text,
+                names.chain([heading.and_then(label_term)]).collect(),
+            )
+        });
         let passages = head.into_iter().chain(sections).filter(|(_, _, text, _)| !text.is_empty());
-        let additions = passages.map(|(role, anchor, text, names)| {
+        let additions = passages.map(|(role, anchor, text, mut literals)| {
             let mut passage = TantivyDocument::with_capacity(text.len() + anchor.len() + 32);
             passage.add_u64(PAGE, page.page.into());
             passage.add_u64(KIND, u32::from_be_bytes([0, code[0], code[1], role as u8]).into());
             passage.add_text(TEXT, format!("{}{text}", String::from_utf8_lossy(&code)));
-            names
-                .iter()
-                .filter(|name| !crate::words::is_one_token(name))
-                .filter_map(|name| crate::literal::term(name))
-                .for_each(|term| passage.add_text(TEXT, term));
+            literals.dedup();
+            literals.into_iter().flatten().for_each(|term| passage.add_text(TEXT, term));
             passage.add_text(ANCHOR, anchor);
             UserOperation::Add(passage)
         });

@@ -1,4 +1,4 @@
-//! A query without spaces is a name, and the pages that have it letter for letter come first.
+//! A query may be a name: a title, a heading, or code. The pages that have it letter for letter come first.
 
 use crate::Result;
 use crate::fold::fold;
@@ -17,10 +17,18 @@ pub(crate) fn term(code: &str) -> Option<String> {
         .then(|| format!("{MARK}{}", fold(code)))
 }
 
-/// The readable passages that have the query as code, in rising order.
-pub(crate) fn passages_with(query: &str, scope: &Scope) -> Result<Vec<u32>> {
+/// The term of a title or a heading as a whole.
+pub(crate) fn label_term(label: &str) -> Option<String> {
+    let label = label.trim().trim_matches('"').trim_end_matches(['?', '？']);
+    (1..=LONGEST).contains(&label.len()).then(|| {
+        label.split_whitespace().fold(MARK.to_owned(), |term, word| term + " " + &fold(word))
+    })
+}
+
+/// The readable passages that have such a term, in rising order.
+pub(crate) fn passages_with(term: Option<String>, scope: &Scope) -> Result<Vec<u32>> {
     let mut found = Vec::new();
-    if let Some(term) = term(query.trim().trim_matches('`')) {
+    if let Some(term) = term {
         scope
             .snapshot
             .postings(&term)?

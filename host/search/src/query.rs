@@ -3,10 +3,12 @@
 use crate::fold::fold;
 use crate::language::Language;
 use crate::scope::Scope;
-use crate::words::{Kind, tokenize};
+use crate::words::{Kind, is_lone_ideograph, tokenize};
 
 /// More words than any question has; the rest of a pasted text would only cost time.
 const MOST_WORDS: u32 = 100;
+/// One stop word of a language may be a real word of another: "die", "war".
+const TELLING_STOP_WORDS: usize = 2;
 
 /// One character says less than a pair of them.
 const CHARACTER_WEIGHT: f32 = 0.5;
@@ -75,7 +77,11 @@ impl Query {
         let quoted = pieces[..pieces.len() - 1].iter().skip(1).step_by(2);
         let phrases: Vec<Vec<Word>> = quoted
             .map(|phrase| {
-                words(phrase).into_iter().filter(Word::is_in_sequence).collect::<Vec<_>>()
+                // In lower case, a word has no parts.
+                words(&phrase.to_lowercase())
+                    .into_iter()
+                    .filter(Word::is_in_sequence)
+                    .collect::<Vec<_>>()
             })
             .filter(|phrase| !phrase.is_empty())
             .collect();
@@ -84,7 +90,20 @@ impl Query {
         let only_stop_words = words.iter().all(|word| word.is_stop_word(scope));
         for word in &mut words {
             let is_quoted = phrases.iter().flatten().any(|quoted| quoted.folded == word.folded);
-            word.is_kept = only_stop_words || is_quoted;
+            word.is_kept |= only_stop_words || is_quoted;
+        }
+        // Or "what is", from an English question, would favour German pages that quote English.
+        let stop_words =
+            |language| words.iter().filter(|word| word.is_dropped_in(language)).count();
+        let asked_in = scope
+            .languages()
+            .map(|(language, _)| language)
+            .max_by_key(|language| (stop_words(language), language.code));
+        if let Some(language) =
+            asked_in.filter(|language| stop_words(language) >= TELLING_STOP_WORDS)
+        {
+            let is_all = words.iter().all(|word| word.is_dropped_in(language));
+            words.retain(|word| is_all || !word.is_dropped_in(language));
         }
         Self { words, phrases }
     }
@@ -100,6 +119,8 @@ impl Query {
 fn words(text: &str) -> Vec<Word> {
     let mut tokens = Vec::new();
     tokenize(text, MOST_WORDS, &mut tokens);
+    tokens.retain(|token| token.kind != Kind::End);
+    let has_lower_case = text.contains(char::is_lowercase);
     let (mut words, mut identifier) = (Vec::new(), 0..0);
     for token in tokens.iter().take_while(|token| token.position < MOST_WORDS) {
         let is_outermost = token.kind == Kind::Whole && token.range.start >= identifier.end;
@@ -115,19 +136,20 @@ fn words(text: &str) -> Vec<Word> {
             }
             _ => 1.0,
         };
-        let folded = fold(&text[token.range.clone()]);
-        let (kind, position) = (token.kind, token.position);
+        let written = &text[token.range.clone()];
+        let (folded, position) = (fold(written), token.position);
+        let kind = match token.kind {
+            Kind::Character if is_lone_ideograph(text, token.range.clone()) => Kind::Whole,
+            kind => kind,
+        };
+        // "IT" and "US" are names.
+        let is_kept = has_lower_case
+            && kind == Kind::Word
+            && written.len() == 2
+            && written.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_repeated =
             words.iter().any(|earlier: &Word| (&earlier.folded, earlier.kind) == (&folded, kind));
-        words.push(Word {
-            folded,
-            kind,
-            position,
-            weight,
-            is_outermost,
-            is_kept: false,
-            is_repeated,
-        });
+        words.push(Word { folded, kind, position, weight, is_outermost, is_kept, is_repeated });
     }
     words
 }

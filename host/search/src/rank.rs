@@ -9,6 +9,7 @@ use crate::focus::Focus;
 use crate::matches::{Matches, Tally};
 use crate::query::{Query, Word};
 use crate::scope::{Audience, Scope};
+use crate::snapshot::Role;
 use crate::words::{Kind, is_one_token};
 use crate::{Result, Snapshot, literal, phrase, snippet};
 
@@ -17,6 +18,9 @@ pub(crate) const PAGE_WEIGHT: f32 = 0.5;
 const TITLE_WEIGHT: f32 = 0.15;
 /// How many pages are looked at closely.
 const LEADERS: usize = 25;
+/// The highest kinds of exactness.
+const AS_TITLE: u8 = u8::MAX;
+const AS_CODE: u8 = AS_TITLE - 1;
 
 #[derive(Debug, Default)]
 pub struct Found {
@@ -36,7 +40,7 @@ pub struct Hit {
 #[derive(Clone, Copy)]
 pub(crate) struct Ranked {
     pub page: u32,
-    /// How exactly it holds a lone identifier. This outranks any score.
+    /// How exactly it holds a query that is a name. This outranks any score.
     pub exactness: u8,
     pub score: f32,
 }
@@ -70,6 +74,7 @@ impl Snapshot {
         };
         let mut matches = board.add_words(&query)?;
         let mut preferred = board.add_literal(text)?;
+        let headed = board.add_labels(text)?;
         for (at, words) in query.phrases.iter().enumerate() {
             let passages = board.require(words)?;
             if at == 0 && preferred.is_empty() {
@@ -87,15 +92,19 @@ impl Snapshot {
         let name = Some(text.trim())
             .filter(|text| preferred.is_empty() && !text.contains(char::is_whitespace));
         if let Some(name) = name
+            && ranked.first().is_some_and(|first| first.exactness < AS_TITLE)
             && let Some((at, passage)) = focus.first_with(name, &ranked[..leaders])?
         {
             ranked[..=at].rotate_right(1);
             preferred.push(passage);
         }
         let shown = ranked.iter().skip(window.start - skipped).take(window.len());
-        let best = Vec::from_iter(
-            shown.map(|each| (each.page, focus.best_section(each.page, &preferred))),
-        );
+        // A page that is asked for by name is read from its top.
+        let section = |each: &Ranked| {
+            (each.exactness < AS_TITLE)
+                .then(|| focus.best_section(each.page, [&headed, &preferred]))?
+        };
+        let best = Vec::from_iter(shown.map(|each| (each.page, section(each))));
         Ok(Found { total, hits: snippet::describe(&best, &matches, &scope)? })
     }
 }
@@ -161,12 +170,33 @@ impl<'a> Board<'a> {
         if is_one_token(text.trim()) {
             return Ok(Vec::new());
         }
-        let passages = literal::passages_with(text, self.scope)?;
+        let passages =
+            literal::passages_with(literal::term(text.trim().trim_matches('`')), self.scope)?;
         for page in passages.iter().filter_map(|passage| self.scope.page_of(*passage)) {
             self.scores[page as usize] += f32::EPSILON;
-            self.exactness[page as usize] = u8::MAX;
+            self.exactness[page as usize] = AS_CODE;
         }
         Ok(passages)
+    }
+
+    /// Gives the sections that have the query as their heading.
+    fn add_labels(&mut self, text: &str) -> Result<Vec<u32>> {
+        let (mut headed, mut last) = (Vec::new(), None);
+        // A heading of one word, such as "Pods", says little about its page.
+        let is_telling = text.trim().contains(' ');
+        for passage in literal::passages_with(literal::label_term(text), self.scope)? {
+            let owner = self.scope.snapshot.owners[passage as usize];
+            let exactness = &mut self.exactness[owner.page() as usize];
+            if owner.is(Role::Title) {
+                *exactness = AS_TITLE;
+            } else {
+                headed.push(passage);
+                let is_first = last.replace(owner.page()) != Some(owner.page());
+                *exactness = exactness.saturating_add(u8::from(is_telling && is_first));
+            }
+            self.scores[owner.page() as usize] += f32::EPSILON;
+        }
+        Ok(headed)
     }
 
     /// Drops the pages without the phrase, and gives the passages with it.

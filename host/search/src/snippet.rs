@@ -107,8 +107,14 @@ fn cut(text: &str, marks: &[Mark], matches: &[Matches]) -> String {
         let mut words = here.iter().take_while(|(position, _)| *position == token.position);
         // Several tokens can start at one position; the query's word says which one matched.
         let is_match = words.any(|(_, word)| match (matches[*word].word, token.kind) {
+            (_, Kind::End) => false,
             (word, Kind::Whole | Kind::Character) => {
-                word.folded.eq_ignore_ascii_case(&text[token.range.clone()])
+                // A plain word also matches by its stem.
+                let length =
+                    if word.kind == Kind::Word { token.range.len() } else { word.folded.len() };
+                word.folded
+                    .get(..length)
+                    .is_some_and(|start| start.eq_ignore_ascii_case(&text[token.range.clone()]))
             }
             (word, Kind::Gram) => {
                 word.folded.chars().count() > 1 || token.range.len() <= word.folded.len()
@@ -131,5 +137,20 @@ fn cut(text: &str, marks: &[Mark], matches: &[Matches]) -> String {
         at = range.end;
     }
     marked.extend([&text[at..end], if end < text.len() { "…" } else { "" }]);
-    marked.split_whitespace().collect::<Vec<_>>().join(" ")
+    on_one_line(&marked)
+}
+
+/// A dot keeps a heading or a cell from running into what follows it.
+fn on_one_line(text: &str) -> String {
+    let mut words = Vec::<&str>::new();
+    for paragraph in text.split("\n\n").filter(|paragraph| !paragraph.trim().is_empty()) {
+        words.extend(
+            words
+                .last()
+                .is_some_and(|last| last.ends_with(|end: char| end.is_alphanumeric() || end == '*'))
+                .then_some("·"),
+        );
+        words.extend(paragraph.split_whitespace());
+    }
+    words.join(" ")
 }

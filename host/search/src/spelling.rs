@@ -11,6 +11,8 @@ use crate::{Result, Snapshot};
 /// One slip in a shorter word makes too many other words.
 const SHORTEST: usize = 5;
 const LONGEST: usize = 40;
+/// In letters; "ational" is one.
+const LONGEST_ENDING: usize = 7;
 
 static ONE_EDIT: LazyLock<LevenshteinAutomatonBuilder> =
     LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
@@ -48,6 +50,23 @@ pub(crate) fn near_terms(
         swapped.swap(at - 1, at);
         shortened.remove(at);
         terms.extend([swapped, shortened].map(|word| language.stem(&String::from_iter(word))));
+    }
+    // Any letter may be the missing or the right one, so they are tried only after a known stem.
+
+    for length in letters.len().saturating_sub(LONGEST_ENDING).max(SHORTEST - 1)..letters.len() {
+        let stem = language.exact(&String::from_iter(&letters[..length]));
+        if terms.contains(&stem) || snapshot.postings(&stem)?.len() == 0 {
+            continue;
+        }
+        let mut slips = (length..=letters.len())
+            .flat_map(|at| ('a'..='z').flat_map(move |letter| [(at, letter, 0), (at, letter, 1)]));
+        if slips.any(|(at, letter, replaced)| {
+            let mended =
+                letters[..at].iter().chain([&letter]).chain(letters.iter().skip(at + replaced));
+            language.stem(&String::from_iter(mended)) == stem
+        }) {
+            terms.insert(stem);
+        }
     }
     Ok(terms)
 }

@@ -13,6 +13,11 @@ use crate::words::{Kind, Token, tokenize};
 /// Bounds the memory of the stem cache.
 const MOST_STEMS: usize = 30_000;
 
+/// The term that says where a word in camel case ends.
+pub(crate) fn end_of(term: &str) -> String {
+    format!("{term}>")
+}
+
 /// A field has one tokenizer, so each text opens with the two letters of its language.
 #[derive(Clone, Default)]
 pub(crate) struct Terms {
@@ -64,7 +69,9 @@ impl TokenStream for TermStream<'_> {
             written.clone_into(&mut current.text);
             return true;
         };
-        if !matches!(token.kind, Kind::Word | Kind::Part) {
+        if token.kind == Kind::End {
+            current.text = end_of(&language.exact(&fold(written)));
+        } else if !matches!(token.kind, Kind::Word | Kind::Part) {
             current.text = language.exact(&fold(written));
         } else if let Some(stem) = stems.get(written) {
             current.text.clone_from(stem);

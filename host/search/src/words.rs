@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+pub(crate) const SOFT_HYPHEN: char = '\u{ad}';
 /// Longer runs are hashes or encoded data, which nobody searches for.
 const LONGEST_TOKEN: usize = 128;
 
@@ -28,6 +29,8 @@ pub(crate) enum Kind {
     Part,
     /// An identifier, or a piece of one that has parts itself.
     Whole,
+    /// A word in camel case again, at the position of its last part. A phrase goes on from there.
+    End,
     /// A character of a script without spaces, with a neighbour in that script.
     Character,
     /// Two such characters, or one that stands alone.
@@ -53,6 +56,8 @@ pub(crate) fn tokenize(text: &str, until: u32, tokens: &mut Vec<Token>) {
         } else if is_unspaced(letter) {
             cutter.unspaced(at)
         } else {
+            // No phrase runs from one paragraph into the next.
+            cutter.position += u32::from(text[at..].starts_with("\n\n"));
             at + letter.len_utf8()
         };
     }
@@ -163,6 +168,9 @@ impl Cutter<'_> {
             previous = letter;
         }
         self.push(start..range.end, kind);
+        if start > range.start {
+            self.push(range, Kind::End);
+        }
         self.position += 1;
     }
 
@@ -200,7 +208,8 @@ fn is_letter(letter: char) -> bool {
     if letter.is_ascii() {
         return letter.is_ascii_alphanumeric();
     }
-    !is_unspaced(letter) && (letter.is_alphanumeric() || is_combining_mark(letter))
+    !is_unspaced(letter)
+        && (letter.is_alphanumeric() || is_combining_mark(letter) || letter == SOFT_HYPHEN)
 }
 
 fn is_unspaced(letter: char) -> bool {
@@ -210,6 +219,14 @@ fn is_unspaced(letter: char) -> bool {
             | '\u{30fc}'..='\u{30ff}' | '\u{3130}'..='\u{318f}' | '\u{3400}'..='\u{9fff}'
             | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}'
             | '\u{20000}'..='\u{323af}')
+}
+
+/// Whether the character in `range` is an ideograph with none beside it, as a Japanese noun may be.
+pub(crate) fn is_lone_ideograph(text: &str, range: Range<usize>) -> bool {
+    let is_ideograph = |letter| matches!(letter, '\u{3400}'..='\u{9fff}');
+    text[range.clone()].starts_with(is_ideograph)
+        && !text[..range.start].ends_with(is_ideograph)
+        && !text[range.end..].starts_with(is_ideograph)
 }
 
 /// Thai, Lao, Burmese and Khmer, in which a single character means nothing.

@@ -10,7 +10,14 @@ fn document(page: u32, locale: &str, text: &str) -> Document {
         code: text.split('`').skip(1).step_by(2).map(str::to_owned).collect(),
     });
     let (title, description) = ("Untitled".to_owned(), String::new());
-    Document { page, locale: locale.into(), title, description, sections: sections.collect() }
+    Document {
+        page,
+        locale: locale.into(),
+        title,
+        name: String::new(),
+        description,
+        sections: sections.collect(),
+    }
 }
 
 /// Pages are numbered from 0, and a bar parts their sections.
@@ -100,6 +107,62 @@ fn quoted_phrases_are_required() {
 }
 
 #[test]
+fn a_phrase_is_found_in_any_case_and_within_one_paragraph() {
+    let texts = [
+        "Use GitHub Actions on macOS",
+        "use github actions",
+        "github, or GitHub and actions",
+        "use github\n\nactions",
+    ];
+    let (index, _folder) = index("en", &texts);
+    for (query, expected) in [
+        ("github actions", &[0, 1][..]),
+        ("Use GitHub Actions", &[0, 1]),
+        ("macos", &[0]),
+        ("github or github and", &[2]),
+        ("git actions", &[]),
+    ] {
+        let mut found = pages(&search(&index, &format!("\"{query}\"")));
+        found.sort_unstable();
+        assert_eq!(found, expected, "{query}");
+    }
+}
+
+#[test]
+fn a_title_a_name_or_a_heading_is_found_first() {
+    let (index, _folder) = index(
+        "en",
+        &[
+            "screens screens screens",
+            "Why screens?\n\nLong ago, and for many reasons|screens screens",
+        ],
+    );
+    let batch = index.batch().unwrap();
+    let (title, name) = ("What are screens?".to_owned(), "display-units".to_owned());
+    batch.add(&Document { title, name, ..document(2, "en", "Opening|More on screens") }).unwrap();
+    batch.commit(2).unwrap();
+    let first =
+        |query| search(&index, query).hits.first().map(|hit| (hit.page, hit.anchor.clone()));
+    for query in ["what are screens", "Display units", "display"] {
+        assert_eq!(first(query), Some((2, "s0".to_owned())), "{query}");
+    }
+    assert_eq!(first("why screens?"), Some((1, "s0".to_owned())));
+}
+
+#[test]
+fn a_question_s_own_stop_words_count_in_no_language() {
+    let (index, _folder) = index("en", &["A pod runs, or may die", "IT rules", "rules"]);
+    let batch = index.batch().unwrap();
+    batch.add(&document(3, "de", "What is love?")).unwrap();
+    batch.commit(2).unwrap();
+    for (query, expected) in
+        [("What is a pod?", &[0][..]), ("die love", &[3, 0]), ("the IT rules", &[1, 2])]
+    {
+        assert_eq!(pages(&search(&index, query)), expected, "{query}");
+    }
+}
+
+#[test]
 fn identifiers_match_whole_first_and_by_their_parts() {
     let texts = [
         "termination grace period seconds, termination grace period seconds; dry run, dry run; C C C",
@@ -134,18 +197,32 @@ fn case_accents_and_width_are_folded_and_stems_follow_the_locale() {
 #[test]
 fn scripts_without_spaces_are_found_in_any_locale() {
     let texts = ["東京に行く", "京都の猫", "서버를 재시작합니다", "การตั้งค่าระบบ", "データ\nベース"];
-    let cases: &[(&str, &[u32])] =
-        &[("東京", &[0]), ("猫", &[1]), ("서버", &[2]), ("ตั้งค่า", &[3]), ("\"ﾃﾞｰﾀﾍﾞｰｽ\"", &[4])];
+    let cases: &[(&str, &[u32])] = &[
+        ("東京", &[0]),
+        ("猫", &[1]),
+        ("猫はどこ", &[1]),
+        ("서버", &[2]),
+        ("ตั้งค่า", &[3]),
+        ("\"ﾃﾞｰﾀﾍﾞｰｽ\"", &[4]),
+    ];
     check("en", &texts, cases);
 }
 
 #[test]
 fn only_an_unknown_word_matches_a_near_spelling() {
-    let texts = ["kubernetes containers", "stable", "staple"];
+    let texts = ["kubernetes containers", "stable", "staple", "deploy\u{ad}ment networking"];
     check(
         "en",
         &texts,
-        &[("kuberntes", &[0]), ("contaienrs", &[0]), ("stable", &[1]), ("zzzzzz", &[])],
+        &[
+            ("kuberntes", &[0]),
+            ("contaienrs", &[0]),
+            ("stable", &[1]),
+            ("zzzzzz", &[]),
+            ("deploymnt", &[3]),
+            ("networkong", &[3]),
+            ("networkzzz", &[]),
+        ],
     );
 }
 
@@ -155,7 +232,10 @@ fn a_hit_names_its_best_section_with_the_matches_in_bold() {
         "About keys {0}|{0}Old keys are rotated\nmonthly, by CI.|Lunch",
         "filler ".repeat(40)
     );
-    let (index, _folder) = index("en", &[&*text, "重启容器的方法", "Use --dry-run here"]);
+    let (index, _folder) = index(
+        "en",
+        &[&*text, "重启容器的方法", "Use --dry-run here", "Maps\n\nA ConfigMap.\n\nMore"],
+    );
     let hit = |query| search(&index, query).hits.remove(0);
     assert_eq!(hit("rotating key").anchor, "s1");
     assert_eq!(
@@ -164,6 +244,7 @@ fn a_hit_names_its_best_section_with_the_matches_in_bold() {
     );
     assert_eq!(hit("容器").snippet, "重启**容器**的方法");
     assert_eq!(hit("--dry-run").snippet, "Use **--dry-run** here");
+    assert_eq!(hit("configmaps").snippet, "Maps · A **ConfigMap**. More");
 }
 
 #[test]

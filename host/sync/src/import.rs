@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use wikicell_wiki::{Admin, Arrival, Import, KnownFile, Locator, Source, path};
+use wikicell_wiki::{Admin, Arrival, Import, KnownFile, Source};
 
 use crate::files::Files;
 use crate::layout::{self, Placed};
@@ -108,9 +108,7 @@ pub(crate) async fn import_survey(
         source.link_prefix = prefix;
         run.import.put_source(&source).await?;
     }
-    if !placed.is_empty() {
-        name_site(admin, &source).await?;
-    }
+
     let conflicts =
         admin.conflicts().await?.into_iter().filter(|conflict| conflict.folder == source.folder);
     run.report.conflicts = conflicts
@@ -222,27 +220,6 @@ async fn add_locales(admin: &Admin, source: &Source, report: &Report) -> Result<
     }
     if locales.len() > before {
         admin.set("site.locales", &locales.join(",")).await?;
-    }
-    Ok(())
-}
-
-/// After the root page, or else the folder. Every caller is told these, so a draft has no say.
-async fn name_site(admin: &Admin, source: &Source) -> Result<()> {
-    if admin.is_set("site.title").await? {
-        return Ok(());
-    }
-    let door = admin.door().await?;
-    let home = door.reader()?.open(&Locator::Path { path: path::HOME, locale: None }).ok();
-    let home = home.map(|opened| opened.page).filter(|home| !home.is_draft());
-    let line = |text: &str| {
-        text.chars().filter(|letter| !letter.is_control()).take(300).collect::<String>()
-    };
-    let title = home.as_ref().map(|home| home.title()).filter(|title| *title != "Home");
-    admin.set("site.title", &line(title.unwrap_or(source::short_name(source)))).await?;
-    if let Some(home) = home.filter(|home| !home.description().is_empty())
-        && !admin.is_set("site.description").await?
-    {
-        admin.set("site.description", &line(home.description())).await?;
     }
     Ok(())
 }

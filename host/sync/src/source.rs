@@ -89,21 +89,6 @@ pub(crate) async fn settle(
     Ok(Source { folder, mount, locale, locale_folders, link_prefix, is_wikijs, is_synced })
 }
 
-/// The folder's name, or the repository's.
-pub(crate) fn short_name(source: &Source) -> &str {
-    let location = source
-        .folder
-        .rsplit_once(" (")
-        .filter(|_| source.is_synced)
-        .map_or(&*source.folder, |(url, _)| url);
-    location
-        .trim_end_matches(".git")
-        .trim_end_matches('/')
-        .rsplit(['/', '\\', ':'])
-        .next()
-        .unwrap_or_default()
-}
-
 fn checked(named: &[String], top: &TopFolders, before: Option<&Source>) -> Result<Vec<String>> {
     let named = named.iter().filter(|name| !name.is_empty()).map(|name| path::locale(name));
     let locales = named.collect::<Result<Vec<_>, _>>()?;

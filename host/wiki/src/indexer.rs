@@ -161,6 +161,7 @@ fn document(page: &Page, passages: Vec<Passage>, secrets: &Secrets) -> Document 
         page: page.number,
         locale: page.locale.clone(),
         title: page.title.clone(),
+        name: secrets.scrub(crate::path::split(&page.path).1).into_owned(),
         description: page.description.clone(),
         // Again, because taking markup out can join a secret that it had split.
         sections: passages

@@ -57,7 +57,7 @@ settings! {
     "site.description" => description: String = String::new(),
     /// The first is the primary one.
     "site.locales" => locales: Vec<String> = vec!["en".to_owned()],
-    "site.title" => title: String = "Wiki".to_owned(),
+    "site.title" => title: String = String::new(),
     "sso.clientId" => sso_client_id: String = String::new(),
     /// Left out of `all`, so that nothing which lists, gets or sets a setting can reach it.
     #[serde(skip_serializing)]

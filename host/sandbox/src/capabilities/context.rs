@@ -15,8 +15,7 @@ impl Host for State {
     }
 
     fn site_title(&mut self) -> Result<String> {
-        let door = &self.enter()?.door;
-        Ok(door.scrub(&door.settings().title))
+        Ok(self.enter()?.door.site_title())
     }
 
     fn site_origin(&mut self) -> Result<String> {

@@ -13,8 +13,16 @@ use crate::visit::Visit;
 pub(super) type Keys = &'static [(&'static str, &'static str, &'static str)];
 
 const SITE: Keys = &[
-    ("site.title", "Title", "Everyone sees it, also before signing in."),
-    ("site.description", "Description", "Assistants are told it."),
+    (
+        "site.title",
+        "Title",
+        "Everyone sees it, also before signing in. Left empty, it is the home page's.",
+    ),
+    (
+        "site.description",
+        "Description",
+        "Assistants are told it. Left empty, it is the home page's.",
+    ),
     ("site.locales", "Languages", "Language tags, the primary one first."),
     ("features.browse", "Show the page tree", ""),
     ("features.backlinks", "Show what links to a page", ""),

@@ -15,7 +15,7 @@ pub(super) async fn resource(visit: Visit) -> Response {
     // Clients ask for all that is listed here, so it is the least that is of use.
     let document = json!({
         "resource": visit.entrance.resource(),
-        "resource_name": visit.entrance.settings().title,
+        "resource_name": visit.door.site_title(),
         "authorization_servers": [visit.entrance.origin()],
         "scopes_supported": Scope::DEFAULT,
         "bearer_methods_supported": ["header"],

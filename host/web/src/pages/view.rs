@@ -122,7 +122,7 @@ async fn without_page(visit: &Visitor, reader: Reader<'_>) -> Result {
     } else {
         StatusCode::NOT_FOUND
     };
-    let title = if folder.is_empty() { settings.title.clone() } else { label(folder, None) };
+    let title = if folder.is_empty() { visit.door.site_title() } else { label(folder, None) };
     let new = may_create.then(|| with_query("/_new", [("locale", locale), ("path", path)]));
     let screen = FolderScreen {
         visit,

@@ -7,7 +7,7 @@ use super::seen::is_locked;
 use super::view::View;
 use crate::access::Permissions;
 use crate::page::Page;
-use crate::{Result, path, time};
+use crate::{Code, Result, path, time};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -80,7 +80,7 @@ impl View<'_> {
         filter: &Filter,
         mut visit: impl FnMut(&'v Arc<Page>, Permissions),
     ) {
-        let (rights, catalog) = (self.rights(), &*self.catalog);
+        let (rights, catalog, filter) = (self.rights(), &*self.catalog, &self.as_meant(filter));
         let offer = |page: &'v Arc<Page>| match rights[page.number as usize] {
             Some(held) if filter.admits(page, is_locked(&self.door.actor, page, held)) => {
                 visit(page, held)
@@ -90,13 +90,61 @@ impl View<'_> {
         if filter.under.is_empty() {
             return catalog.pages.iter().flatten().for_each(offer);
         }
-        // `0` follows `/`, so this ends with the folder.
-        let end = format!("{}0", filter.under);
-        let paths = catalog
-            .by_path
-            .range::<str, _>((Bound::Included(&*filter.under), Bound::Excluded(&*end)));
-        paths.flat_map(|(_, numbers)| catalog.numbered(Some(numbers))).for_each(offer);
+        self.under(&filter.under).for_each(offer);
     }
+
+    /// With some that only start the same way.
+    fn under<'v>(&'v self, folder: &str) -> impl Iterator<Item = &'v Arc<Page>> + use<'v> {
+        // `0` follows `/`, so this ends with the folder.
+        let end = format!("{folder}0");
+        let paths =
+            self.catalog.by_path.range::<str, _>((Bound::Included(folder), Bound::Excluded(&*end)));
+        paths.flat_map(|(_, numbers)| self.catalog.numbered(Some(numbers)))
+    }
+
+    /// Agents write `zh` for `zh-cn`, and paths as they saw them in URLs and links.
+    fn as_meant(&self, filter: &Filter) -> Filter {
+        let (known, mut meant) = (&self.door.settings().locales, filter.clone());
+        for asked in filter.locales.iter().filter(|asked| !known.contains(asked)) {
+            meant
+                .locales
+                .extend(known.iter().filter(|locale| language(locale) == language(asked)).cloned());
+        }
+        let is_empty = |folder: &str| {
+            !folder.is_empty()
+                && !self
+                    .under(folder)
+                    .any(|page| path::is_under(&page.path, folder) && self.see(page).is_some())
+        };
+        let (first, rest) = filter.under.split_once('/').unwrap_or((&filter.under, ""));
+        if known.iter().any(|locale| locale == first) && is_empty(&filter.under) {
+            meant.under = rest.to_owned();
+            meant.locales.extend(filter.locales.is_empty().then(|| first.to_owned()));
+        }
+        let linked =
+            self.catalog.sources.iter().filter(|source| !source.link_prefix.is_empty()).find_map(
+                |source| {
+                    Some(path::join(&source.mount, path::below(&meant.under, &source.link_prefix)?))
+                },
+            );
+        if let Some(linked) = linked.filter(|_| is_empty(&meant.under)) {
+            meant.under = linked;
+        }
+        meant
+    }
+
+    /// For when a filter has matched nothing.
+    pub fn require_known_locales(&self, filter: &Filter) -> Result<()> {
+        let (known, asked) = (&self.door.settings().locales, self.as_meant(filter).locales);
+        if asked.is_empty() || asked.iter().any(|locale| known.contains(locale)) {
+            return Ok(());
+        }
+        Code::Invalid.refuse(format!("This wiki's locales are: {}.", known.join(", ")))
+    }
+}
+
+fn language(locale: &str) -> Option<&str> {
+    locale.split('-').next()
 }
 
 fn fold_tags(tags: &[String]) -> Vec<String> {

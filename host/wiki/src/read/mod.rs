@@ -1,5 +1,6 @@
 //! Reading as one actor. What they may not see leaves no trace in any answer.
 
+mod about;
 mod assets;
 mod filter;
 mod history;

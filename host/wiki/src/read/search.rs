@@ -55,6 +55,9 @@ impl Reader<'_> {
                 wanted.as_deref(),
                 window.range(),
             )?;
+            if found.total == 0 {
+                view.require_known_locales(filter)?;
+            }
             let hits = found.hits.into_iter().filter_map(|hit| {
                 Some(Hit {
                     page: view.numbered(hit.page)?,
