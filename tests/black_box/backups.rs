@@ -145,6 +145,7 @@ fn a_restore_that_is_refused_leaves_nothing_behind() {
     wiki.sql(remote, remote);
     wiki.run("backup good.gz");
     assert_has(wiki.fail("backup good.gz"), "--replace");
+    assert_has(wiki.fail("backup docs/guide.md --replace"), "is no backup");
     assert_has(wiki.fail("backup nowhere/good.gz"), "cannot back up");
     assert_has(wiki.fail("--site team.example backup other.gz"), "every site");
     assert_has(wiki.fail("restore good.gz"), "is not empty");

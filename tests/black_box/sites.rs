@@ -33,7 +33,7 @@ fn a_site_needs_a_host_of_its_own() {
         "*.example",
         ".",
     ] {
-        assert_has(wiki.fail(&format!("site add {host}")), "of its own");
+        assert_has(wiki.fail(&format!("site add {host}")), "a host name");
     }
     assert_has(wiki.fail("site add Team.Example."), "exists already");
     assert_has(wiki.fail("--site https://team.example page list"), "no site");
@@ -51,7 +51,7 @@ fn a_removed_site_is_gone_from_every_node_and_its_host_starts_afresh() {
     old.call("post_comment", json!({"path": "second", "content": "Hello"}));
     assert_eq!(old.search("word"), ["second"]);
     assert_has(wiki.fail("site remove team.example"), "--yes");
-    assert_has(wiki.fail("site remove localhost --yes"), "first site stays");
+    assert_has(wiki.fail("site remove localhost --yes"), "Neither the first site");
     assert_has(wiki.fail("site remove other.example --yes"), "no site");
     assert!(old.can_read("second"));
 
@@ -176,4 +176,26 @@ fn a_flood_on_one_site_leaves_another_its_turns() {
     });
     // In one queue with the forty, it would get as many turns as each of them.
     assert!(turns > 2 * busiest, "{turns} against {busiest}");
+}
+
+#[test]
+fn slips_that_would_lock_people_out_or_mislead_are_refused() {
+    let wiki = Wiki::on(None, &[]);
+    assert_has(wiki.fail("rotate-keys"), "holds no wiki");
+    wiki.run("site add team.example");
+    assert_has(
+        wiki.fail("serve --listen 127.0.0.1:0 --public-url https://team.example"),
+        "would hide",
+    );
+    assert_has(wiki.fail("config set sso.groups staff=edtors"), "no group");
+    wiki.run("user add boss --group administrators");
+    let server = wiki.serve();
+    let remove = |name| {
+        server
+            .person(name)
+            .post("/_admin/groups", &[("action", "remove"), ("group", "administrators")])
+            .text()
+    };
+    assert_has(remove("boss"), "rights that you lack");
+    assert_has(remove("admin"), "no one who can manage");
 }

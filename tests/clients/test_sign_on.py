@@ -202,6 +202,11 @@ def test_accounts_and_groups_follow_the_claims(wiki, provider):
     assert ada.send("/_admin/sign-on")[0] == 403
     assert ada.send("/_admin/sign-on", {"secret": "mine"})[0] == 403
 
+    wiki.run("user", "join", "Ada Lovelace", "readers")
+    provider.tell(PEOPLE | {"ada": {"name": "Renamed", "groups": []}})
+    Visitor(wiki).sign_in("ada")
+    assert groups(wiki)["Ada Lovelace"] == ["by-hand", "readers"]
+
     wiki.run("user", "disable", "Ada Lovelace")
     assert ada.name() is None
     assert "disabled" in Visitor(wiki).sign_in("ada")[1]

@@ -61,6 +61,14 @@ impl Setup {
         .await?)
     }
 
+    /// For commands that would only mislead on the new wiki that a mistyped folder gets.
+    pub fn require_wiki(&self) -> Result<()> {
+        if self.database_url().is_none() && !self.data.join(DATABASE_FILE).exists() {
+            bail!("the data folder {:?} holds no wiki; --data names another", self.data);
+        }
+        Ok(())
+    }
+
     pub async fn operator(&self, wiki: &Wiki) -> Result<Admin> {
         Ok(wiki.operator(self.site.as_deref()).await?)
     }
@@ -77,14 +85,13 @@ impl Setup {
     }
 
     /// A search index has one writer, so a data folder has one server.
-    pub fn lock_data_folder(&self) -> Result<File> {
+    pub fn lock_data_folder(&self, advice: &str) -> Result<File> {
         let file = File::create(self.data.join("server.lock"))
             .with_context(|| format!("cannot write in {:?}", self.data))?;
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) => bail!(
-                "another server is using the data folder {:?}; give this one its own with --data",
-                self.data
-            ),
+            Err(TryLockError::WouldBlock) => {
+                bail!("another server is using the data folder {:?}; {advice}", self.data)
+            }
             locked => Ok(locked.map(|()| file)?),
         }
     }

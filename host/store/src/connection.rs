@@ -51,7 +51,10 @@ impl Location {
     }
 
     pub(crate) fn cannot_open(&self, cause: impl ToString) -> Error {
-        Error::Open { place: self.describe(), cause: cause.to_string() }
+        // PostgreSQL's errors end with a line of its own source.
+        let cause = cause.to_string();
+        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(start, _)| start).to_owned();
+        Error::Open { place: self.describe(), cause }
     }
 
     fn url(&self) -> Result<String, sqlx::Error> {

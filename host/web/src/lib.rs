@@ -38,6 +38,7 @@ pub struct ClientAddress(pub IpAddr);
 pub fn routes(wiki: Wiki, runner: Arc<dyn Runner>, trusted_issuers: TrustedIssuers) -> Router {
     let screens = pages::routes()
         .merge(review::routes())
+        .layer(middleware::from_fn(visit::take_turn))
         .merge(account::routes())
         .merge(admin::routes())
         .merge(oauth::screens());

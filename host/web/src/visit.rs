@@ -161,3 +161,12 @@ fn cookie_name(entrance: &Entrance, purpose: &str) -> String {
 pub(crate) fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
+
+pub(crate) async fn take_turn(visit: Visit, request: Request, next: Next) -> Response {
+    // A form's sender could hold a turn for as long as they take to send it.
+    let _turn = match *request.method() {
+        Method::GET | Method::HEAD => Some(visit.entrance.turn_for_screen().await),
+        _ => None,
+    };
+    next.run(request).await
+}

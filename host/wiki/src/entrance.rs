@@ -157,4 +157,9 @@ impl Entrance {
         }
         Ok(actor)
     }
+
+    /// A site makes only a few screens at a time, so other sites' requests queue behind no more.
+    pub async fn turn_for_screen(&self) -> impl Sized {
+        self.site.screen_turns.acquire().await
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::RwLock;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 use wikicell_store::{Counters, Db, SiteRow, Tx};
 
 use crate::Result;
@@ -16,6 +16,8 @@ use crate::page::Page;
 use crate::upkeep::Progress;
 use crate::wiki::Shared;
 
+const SCREENS_PER_CORE: usize = 2;
+
 pub(crate) struct Site {
     pub id: i64,
     pub host: String,
@@ -25,6 +27,7 @@ pub(crate) struct Site {
     pub journal: Journal,
     /// Writers of pages queue here, and keep it until the catalog has their change.
     pub write_turn: Mutex<()>,
+    pub screen_turns: Semaphore,
     pub progress: RwLock<Progress>,
     checks_begun: AtomicU64,
     last_check: Mutex<Option<Check>>,
@@ -49,6 +52,9 @@ impl Site {
             indexer: Indexer::default(),
             journal: Journal::default(),
             write_turn: Mutex::default(),
+            screen_turns: Semaphore::new(
+                SCREENS_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from),
+            ),
             progress: RwLock::default(),
             checks_begun: AtomicU64::new(0),
             last_check: Mutex::default(),

@@ -108,7 +108,11 @@ impl Wiki {
 
     /// Full powers over the site `host`, or the first site, for whoever runs a command.
     pub async fn operator(&self, host: Option<&str>) -> Result<Admin> {
-        let host = host.unwrap_or_default();
+        let first =
+            self.shared.store.origin().await?.and_then(|origin| url::Url::parse(&origin).ok());
+        let host = host
+            .filter(|host| first.as_ref().and_then(url::Url::host_str) != Some(host))
+            .unwrap_or_default();
         let site = match self.shared.addresses.of_host(host) {
             Some(address) => self.site(&address.site).await?,
             None if host.is_empty() => self.site("").await?,

@@ -104,3 +104,23 @@ fn a_conflict_overwrites_neither_side_and_is_resolved_on_the_screen() {
     assert_eq!(files["Ops/Keys.md"], theirs.replace("<b>ninety", "sixty").replace("One", "Three"));
     assert_has(&files["both.md"], "From the wiki.");
 }
+
+#[test]
+fn a_restored_wiki_syncs_only_when_it_is_told_to() {
+    let wiki = Wiki::synced(&FILES, "");
+    wiki.run("config set sync.pollSeconds 1");
+    let copy = Wiki::with_files(&[]);
+    wiki.run(&format!("backup {}", copy.path("saved").display()));
+    copy.run("restore saved");
+    wiki.write("later.md", "Later.");
+    wiki.push("Add");
+    let server = copy.serve();
+    server.writer("admin").create("drill", "Text.");
+    // A due round would have started by then.
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    let status = copy.run("sync status");
+    assert_has(&status["error"], "paused by a restore");
+    assert_eq!(status["waiting"], 1);
+    copy.run("sync now");
+    assert_eq!(server.agent("admin").text("later"), "Later.");
+}

@@ -1,4 +1,5 @@
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +10,7 @@ use crate::setup::Setup;
 #[derive(clap::Args)]
 pub struct Backup {
     file: PathBuf,
-    /// Replace FILE if it exists, once the new backup is complete
+    /// Replace FILE if it is an earlier backup, once the new backup is complete
     #[arg(long)]
     replace: bool,
 }
@@ -24,8 +25,11 @@ impl Backup {
     pub async fn run(self, setup: &Setup) -> Result<()> {
         let Self { file, replace } = self;
         require_no_site(setup)?;
-        ensure!(replace || !file.exists(), "{file:?} exists; --replace writes over it");
-        ensure!(file.is_file() || !file.exists(), "{file:?} is not a file");
+        if file.exists() {
+            ensure!(file.is_file(), "{file:?} is not a file");
+            ensure!(is_gzip(&file), "{file:?} exists and is no backup, so it is not replaced");
+            ensure!(replace, "{file:?} exists; --replace writes over it");
+        }
         let folder = file.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         let write = async {
             // Only its owner can read a temporary file, and it keeps that mode under its real name.
@@ -58,11 +62,19 @@ impl Restore {
         let file =
             File::open(&self.file).with_context(|| format!("cannot read {:?}", self.file))?;
         setup.prepare_data_folder()?;
-        let _lock = setup.lock_data_folder()?;
+        let _lock = setup.lock_data_folder("stop it first")?;
         let restored = wikicell_wiki::restore(&setup.data, setup.database_url(), file).await;
         let rows = restored.context("nothing was restored")?;
-        setup.output().result(&json!({ "rows": rows }), || vec![format!("Restored {rows} rows.")])
+        setup.output().result(&json!({ "rows": rows }), || {
+            vec![format!("Restored {rows} rows. Any git sync is paused until `wikicell sync now`.")]
+        })
     }
+}
+
+fn is_gzip(file: &Path) -> bool {
+    let mut magic = [0; 2];
+    File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && magic == [0x1f, 0x8b]
 }
 
 fn require_no_site(setup: &Setup) -> Result<()> {

@@ -98,6 +98,12 @@ impl Command {
             Self::Plugin(plugin::Plugin::Author(command)) => {
                 return command.run(setup.output()).await;
             }
+            Self::RotateKeys
+            | Self::Export(_)
+            | Self::Audit(_)
+            | Self::Bin { .. }
+            | Self::Conflicts { .. }
+            | Self::Site(site::Site::List) => setup.require_wiki()?,
             _ => {}
         }
         let (wiki, output) = (setup.open(Addresses::default()).await?, setup.output());

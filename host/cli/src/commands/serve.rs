@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
@@ -60,7 +60,11 @@ impl Serve {
         let listener = listen(&self.listen, "--listen").await?;
         let address = listener.local_addr()?;
         let wiki = setup.open(Addresses::new(self.public_url.clone(), address.port())?).await?;
-        let _lock = setup.lock_data_folder()?;
+        let _lock = setup.lock_data_folder("give this one its own with --data")?;
+        if let Some(host) = self.public_url.as_ref().and_then(url::Url::host_str) {
+            let is_taken = wiki.hosts().await?.iter().any(|site| site == host);
+            ensure!(!is_taken, "--public-url is the first site's, and would hide the site {host}");
+        }
 
         let (admin, sandbox) = (setup.operator(&wiki).await?, Arc::new(setup.sandbox()?));
         let metrics = self.serve_metrics(&wiki).await?;

@@ -8,7 +8,10 @@ use crate::output::{Output, printable};
 #[derive(clap::Subcommand)]
 pub enum Site {
     /// Add a site that answers on HOST, with its own pages, people and settings
-    Add { host: String },
+    Add {
+        /// A name such as team.example.com
+        host: String,
+    },
     /// List the sites. The first has no host: it answers on localhost and --public-url
     List,
     /// Delete a site with its pages, history, people and tokens, for good

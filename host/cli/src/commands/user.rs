@@ -27,6 +27,7 @@ pub enum User {
     /// Give an account manage:system, or take it away
     System {
         name: String,
+        /// Whether it may add sites and install plugins
         #[arg(action = clap::ArgAction::Set)]
         manages: bool,
     },

@@ -17,6 +17,8 @@ const LONGEST_HEADER: u64 = 4096;
 /// Beyond the largest row, with every byte of it escaped.
 const LONGEST_LINE: u64 = 512 << 20;
 const BYTES_PER_STATEMENT: usize = 1 << 20;
+const PAUSED: &str =
+    "paused by a restore. Syncing now resumes it, and makes the push branch match this wiki";
 
 /// Fills an empty database in one transaction, and gives the number of rows.
 pub async fn restore(location: &Location, input: impl Read) -> Result<u64> {
@@ -32,10 +34,13 @@ pub async fn restore(location: &Location, input: impl Read) -> Result<u64> {
         migrations::apply(&mut transaction, store.is_sqlite, version).await?;
         let rows = load(&mut transaction, &schema::tables(version).await?, &mut lines).await?;
         migrations::apply(&mut transaction, store.is_sqlite, KNOWN).await?;
-        // No process here runs the round that was running then.
-        sqlx::query("UPDATE remotes SET claim = '', claimed_until = 0")
-            .execute(&mut *transaction)
-            .await?;
+        // The wiki that it came from may still be running, and the two would undo each other's pushes.
+        sqlx::query(
+            "UPDATE remotes SET claim = '', claimed_until = 0, due_at = NULL, problem = $1",
+        )
+        .bind(PAUSED)
+        .execute(&mut *transaction)
+        .await?;
         transaction.commit().await?;
         Ok(rows)
     };

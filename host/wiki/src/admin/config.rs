@@ -57,6 +57,12 @@ impl Admin {
 
 impl super::Change {
     async fn store_setting(&mut self, key: &str, value: &Value) -> Result<()> {
+        if key == "sso.groups" {
+            let items = value.as_array().into_iter().flatten();
+            for (_, group) in items.filter_map(|item| crate::sso::mapping(item.as_str()?)) {
+                self.state.group_named(group)?;
+            }
+        }
         if key == "sync.pollSeconds"
             && let Some(remote) = self.tx.remote().await?
         {

@@ -58,7 +58,32 @@ impl Admin {
     pub async fn set_group(&self, name: &str, permissions: &[SitePermission]) -> Result<()> {
         let change = self.change(Right::Site).await?;
         let name = change.state.group_named(name)?.to_owned();
+        if !permissions.contains(&SitePermission::ManageSite) {
+            self.require_may_demote(&change.state, &name)?;
+        }
         put_group(change, "group.set", name, permissions).await
+    }
+
+    /// Before a group loses `manage:site`. The operator can always give that back.
+    fn require_may_demote(&self, state: &AccessState, name: &str) -> Result<()> {
+        let manages =
+            |group: &str| state.groups[group].permissions.contains(SitePermission::ManageSite);
+        if !manages(name) || self.actor.account_id.is_none() {
+            return Ok(());
+        }
+        let mut is_managed = false;
+        for (account, groups) in state.accounts.values() {
+            if groups.iter().any(|group| group == name) {
+                self.require_above(state, groups, account.manages_system != 0)?;
+            }
+            is_managed |=
+                account.disabled == 0 && groups.iter().any(|group| group != name && manages(group));
+        }
+        if is_managed {
+            Ok(())
+        } else {
+            Code::Invalid.refuse("That would leave no one who can manage this site.")
+        }
     }
 
     pub async fn remove_group(&self, name: &str) -> Result<()> {
@@ -68,6 +93,7 @@ impl Admin {
             return Code::Invalid
                 .refuse("The group guests stands for anonymous callers, and cannot be removed.");
         }
+        self.require_may_demote(&change.state, &name)?;
         change.tx.remove_group(&name).await?;
         change.commit("group.remove", &name, json!({})).await
     }

@@ -113,6 +113,7 @@ impl Admin {
         let details = json!({ "group": group });
         if is_member {
             change.tx.join_group(account, group).await?;
+            crate::sso::disown_group(&mut change.tx, account, group).await?;
         } else if !change.tx.leave_group(account, group).await? {
             return Code::NotFound.refuse(format!("{name:?} is not in the group {group:?}."));
         }

@@ -49,12 +49,16 @@ impl Admin {
         self.require(Right::System)?;
         let shared = &self.site.shared;
         let first = shared.store.origin().await?.and_then(|origin| url::Url::parse(&origin).ok());
-        let is_free = |name: &String| {
-            !is_loopback(name) && first.as_ref().is_none_or(|url| url.host_str() != Some(name))
+        let Some(name) = host_name(host) else {
+            return Code::Invalid.refuse(
+                "Give the site a host name, such as team.example.com, with no scheme or port.",
+            );
         };
-        let Some(name) = host_name(host).filter(is_free) else {
-            return Code::Invalid.refuse("Give the site a host name of its own, such as team.example.com, with no scheme or port.");
-        };
+        if is_loopback(&name) || first.is_some_and(|url| url.host_str() == Some(&name)) {
+            return Code::Invalid.refuse(format!(
+                "The first site answers on {name}. Give this one a host name of its own."
+            ));
+        }
         if !found_site(&shared.store, &name).await? {
             return Code::Exists.refuse(format!("The site {name} exists already."));
         }
@@ -70,7 +74,7 @@ impl Admin {
             (&self.site.shared.store, host_name(host).ok_or_else(|| no_such_site(host))?);
         if is_loopback(&name) || name == self.site.host {
             return Code::Invalid
-                .refuse("The first site stays, and any other is removed from a site that stays.");
+                .refuse("Neither the first site nor the one that you are on can be removed.");
         }
         let row = store.site(&name).await?.ok_or_else(|| no_such_site(host))?;
         if host_name(confirmation).as_ref() != Some(&name) {

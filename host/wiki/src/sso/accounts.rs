@@ -113,6 +113,21 @@ impl crate::Admin {
     }
 }
 
+/// Once an administrator has put the account in a group, no provider takes it out.
+pub(crate) async fn disown_group(tx: &mut Tx, account: &str, group: &str) -> Result<()> {
+    for identity in tx.identities_of(account).await? {
+        let mut granted: BTreeSet<String> = serde_json::from_str(&identity.granted_groups)?;
+        if granted.remove(group) {
+            tx.put_identity(IdentityRow {
+                granted_groups: serde_json::to_string(&granted)?,
+                ..identity
+            })
+            .await?;
+        }
+    }
+    Ok(())
+}
+
 async fn add_account(tx: &mut Tx, state: &AccessState, claims: &Claims) -> Result<AccountRow> {
     let wanted = claims.name().unwrap_or_else(|| UNNAMED.to_owned());
     let reserved = [Actor::operator().name, Actor::guest(state, "web").name, PROVIDER.to_owned()];

@@ -7,6 +7,7 @@ mod claims;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+pub(crate) use accounts::disown_group;
 pub use attempt::Attempt;
 pub use claims::Claims;
 
