@@ -163,6 +163,15 @@ impl Db {
             .await?;
         Ok(found.into_iter().map(|found| (found.id, found.text)).collect())
     }
+
+    /// Outside the recycle bin.
+    pub async fn page_at(&mut self, locale: &str, path: &str) -> Result<Option<CurrentPage>> {
+        self.first(
+            current_pages("p.deleted_at IS NULL AND p.locale = $2 AND p.path = $3"),
+            values![locale, path],
+        )
+        .await
+    }
 }
 
 impl Tx {

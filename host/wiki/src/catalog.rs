@@ -19,6 +19,8 @@ const QUERIES_AT_ONCE: usize = 2;
 #[derive(Default)]
 pub(crate) struct Catalog {
     pub position: i64,
+    /// It then holds only assets and sources; see [`crate::Admin::skip_loading_pages`].
+    pub lacks_pages: bool,
     /// The position at which who may see some existing page last changed.
     pub readers_changed_at: i64,
     /// By number.
@@ -38,6 +40,7 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub fn page(&self, number: u32) -> Option<&Arc<Page>> {
+        assert!(!self.lacks_pages, "the pages were not loaded");
         self.pages.get(number as usize)?.as_ref()
     }
 
@@ -46,6 +49,7 @@ impl Catalog {
     }
 
     pub fn at(&self, locale: &str, path: &str) -> Option<&Arc<Page>> {
+        assert!(!self.lacks_pages, "the pages were not loaded");
         self.numbered(self.by_path.get(path)).find(|page| page.locale == locale)
     }
 
@@ -121,7 +125,8 @@ pub(crate) async fn catch_up(site: &Site, counters: Counters) -> Result<()> {
 
 async fn apply(site: &Site, span: Span, changes: &[ChangeRow]) -> Result<()> {
     let mut db = site.db().await?;
-    let rows = db.changed_pages(span).await?.into_iter();
+    let lacks_pages = site.catalog.read().lacks_pages;
+    let rows = if lacks_pages { Vec::new() } else { db.changed_pages(span).await? }.into_iter();
     let pages: Vec<Page> =
         rows.map(|row| Page::new(row, &site.shared.secrets)).collect::<Result<_>>()?;
     let has_assets = changes.iter().any(|change| change.asset_path.is_some());
@@ -165,11 +170,14 @@ async fn apply(site: &Site, span: Span, changes: &[ChangeRow]) -> Result<()> {
 
 async fn reload(site: &Site, counters: Counters) -> Result<()> {
     let position = counters.content;
-    let mut catalog = Catalog { position, readers_changed_at: position, ..Catalog::default() };
+    let lacks_pages = site.catalog.read().lacks_pages;
+    let mut catalog =
+        Catalog { position, lacks_pages, readers_changed_at: position, ..Catalog::default() };
 
     // The next rows are read while these are parsed.
     let mut reading = VecDeque::new();
-    let mut firsts = (0..counters.page_count).step_by(PAGES_PER_QUERY as usize);
+    let mut firsts =
+        (0..if lacks_pages { 0 } else { counters.page_count }).step_by(PAGES_PER_QUERY as usize);
     loop {
         reading.extend(firsts.by_ref().take(QUERIES_AT_ONCE - reading.len()).map(|first| {
             let (shared, id) = (site.shared.clone(), site.id);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, Semaphore};
-use wikicell_store::{Counters, Db, SiteRow, Tx};
+use wikicell_store::{Counters, CurrentPage, Db, SiteRow, Tx};
 
 use crate::Result;
 use crate::access::AccessState;
@@ -112,15 +112,42 @@ impl Site {
         if is_loaded { self.catch_up(self.check().await?.0).await } else { Ok(()) }
     }
 
+    pub async fn load_skipped_pages(&self) -> Result<()> {
+        if !self.catalog.read().lacks_pages {
+            return Ok(());
+        }
+        *self.catalog.write() = Catalog::default();
+        self.catch_up(self.check().await?.0).await
+    }
+
     /// The page with this number, in the recycle bin or outside it.
     pub async fn any_page(&self, number: i64, db: &mut Db) -> Result<Option<Arc<Page>>> {
-        if let Some(page) = self.catalog.read().page(number as u32) {
+        if let Some(Some(page)) = self.catalog.read().pages.get(number as usize) {
             return Ok(Some(page.clone()));
         }
-        db.page(number)
-            .await?
-            .map(|row| Page::new(row, &self.shared.secrets).map(Arc::new))
-            .transpose()
+        self.parsed(db.page(number).await?)
+    }
+
+    /// Outside the recycle bin. Like [`Self::page_at`], it works on a catalog without pages too.
+    pub async fn live_page(&self, number: Option<i64>, db: &mut Db) -> Result<Option<Arc<Page>>> {
+        let Some(number) = number else { return Ok(None) };
+        Ok(self.any_page(number, db).await?.filter(|page| !page.is_binned))
+    }
+
+    pub async fn page_at(
+        &self,
+        locale: &str,
+        path: &str,
+        db: &mut Db,
+    ) -> Result<Option<Arc<Page>>> {
+        if !self.catalog.read().lacks_pages {
+            return Ok(self.catalog.read().at(locale, path).cloned());
+        }
+        self.parsed(db.page_at(locale, path).await?)
+    }
+
+    fn parsed(&self, row: Option<CurrentPage>) -> Result<Option<Arc<Page>>> {
+        row.map(|row| Page::new(row, &self.shared.secrets).map(Arc::new)).transpose()
     }
 
     /// A transaction that changes no page.

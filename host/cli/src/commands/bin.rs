@@ -25,6 +25,9 @@ pub enum Bin {
 
 impl Bin {
     pub async fn run(self, admin: &Admin, output: Output) -> Result<()> {
+        if matches!(self, Self::List) {
+            admin.skip_loading_pages();
+        }
         let door = admin.door().await?;
         match self {
             Self::List => output.table(

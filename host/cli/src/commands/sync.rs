@@ -46,6 +46,7 @@ impl Sync {
         match self {
             Self::Add(add) => add.run(admin, output).await,
             Self::Now { rewritten } => {
+                admin.skip_loading_pages();
                 if admin.sync_status().await?.is_running && !output.json {
                     eprintln!(
                         "Waiting for another sync to end. One that was killed counts as running for 15 seconds."

@@ -66,6 +66,13 @@ impl Admin {
         Entrance::new(self.site.clone(), String::new()).await?.admit(self.actor.clone()).await
     }
 
+    /// For a process that goes on only to sync with git or to list the recycle bin. Those look up
+    /// a few pages, and loading them all would take longer than that.
+    pub fn skip_loading_pages(&self) {
+        let mut catalog = self.site.catalog.write();
+        catalog.lacks_pages |= catalog.position == 0;
+    }
+
     /// What the site's URLs started with when a server last ran.
     pub async fn origin(&self) -> Result<String> {
         let first = self.site.shared.store.origin().await?;

@@ -70,25 +70,30 @@ impl Admin {
     /// A deny that silently matches nothing is a leak, so the likely slips are refused.
     pub(super) async fn checked_path(&self, written: &str) -> Result<String> {
         let prefix = path::normalise(written);
-        let door = self.door().await?;
-        let view = door.view();
-        let holds_pages = |prefix: &str| view.all().any(|page| path::is_under(page.path(), prefix));
-        if prefix.is_empty() || holds_pages(&prefix) {
-            return Ok(prefix);
-        }
         let (first, rest) = prefix.split_once('/').unwrap_or((&prefix, ""));
-        let meant = if written.contains("://") || prefix.contains('*') {
-            "a plain path, such as hr/pay, which also covers what is under it".to_owned()
+        let (meant, without_locale) = if written.contains("://") || prefix.contains('*') {
+            ("a plain path, such as hr/pay, which also covers what is under it".to_owned(), None)
         } else if path::page_stem(&prefix).is_some() || prefix.starts_with('_') {
-            format!("the page's path, {}, and not its file's name", path::of_file(&prefix))
-        } else if door.settings().locales.iter().any(|locale| locale == first) && holds_pages(rest)
-        {
-            format!(
-                "the path without its locale ({rest:?}); a rule takes the locale as --locale {first}"
+            (format!("the page's path, {}, and not its file's name", path::of_file(&prefix)), None)
+        } else if self.state().await?.settings.locales.iter().any(|locale| locale == first) {
+            (
+                format!(
+                    "the path without its locale ({rest:?}); a rule takes the locale as --locale {first}"
+                ),
+                Some(rest),
             )
         } else {
             return Ok(prefix);
         };
+        let door = self.door().await?;
+        let holds_pages =
+            |prefix: &str| door.view().all().any(|page| path::is_under(page.path(), prefix));
+        if prefix.is_empty()
+            || holds_pages(&prefix)
+            || without_locale.is_some_and(|rest| !holds_pages(rest))
+        {
+            return Ok(prefix);
+        }
         Code::Invalid.refuse(format!("No page can match {written:?}. Give {meant}."))
     }
 }

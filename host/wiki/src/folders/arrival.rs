@@ -107,7 +107,7 @@ impl Batch<'_, '_> {
         incoming: Incoming<IncomingPage>,
     ) -> Result<Plan> {
         let Incoming { placement, body: IncomingPage { name, text, .. }, .. } = incoming;
-        let there = self.writer.door.view().catalog.at(&placement.locale, &placement.path).cloned();
+        let there = self.page_at(&placement.locale, &placement.path).await?;
         // A page of the wiki's own, whose exported file has been copied here.
         if let Some(page) = there.filter(|page| page.source_id.is_none())
             && stored_file(&mut self.writer.tx, &page.version_id).await? == text.text()
@@ -116,7 +116,7 @@ impl Batch<'_, '_> {
                 (Some(page.number.into()), Some(page.version_id.clone()));
             return Ok(Plan { arrival: Arrival::Unchanged, revision: None, row });
         }
-        row.path = self.free_path(&placement, None);
+        row.path = self.free_path(&placement, None).await?;
         let updated_at = text.fields.updated().unwrap_or(incoming.updated_at);
         let created_at = text.fields.created().unwrap_or(incoming.created_at.min(updated_at));
         let title = text.title().map_or(name, str::to_owned);
@@ -158,7 +158,7 @@ impl Batch<'_, '_> {
             revision.place.clone_from(&placement.place);
         }
         if follows_file && is_relocated || page.is_binned {
-            row.path = self.free_path(&placement, Some(&page));
+            row.path = self.free_path(&placement, Some(&page)).await?;
             (revision.locale, revision.path, revision.place) =
                 (placement.locale, row.path.clone(), placement.place);
             if arrival != Arrival::Conflict {
@@ -210,15 +210,20 @@ impl Batch<'_, '_> {
         Ok((if becomes_draft { file.into_draft(secrets) } else { file }, arrival))
     }
 
-    fn free_path(&mut self, placement: &Placement, own: Option<&Page>) -> String {
-        let view = self.writer.door.view();
-        let is_free = |path: &String| {
-            view.catalog
-                .at(&placement.locale, path)
-                .is_none_or(|there| own.is_some_and(|own| own.number == there.number))
+    async fn free_path(&mut self, placement: &Placement, own: Option<&Page>) -> Result<String> {
+        for path in placement.numbered_paths() {
+            let there = self.page_at(&placement.locale, &path).await?;
+            if there.is_none_or(|there| own.is_some_and(|own| own.number == there.number))
                 && self.taken.insert((placement.locale.clone(), path.clone()))
-        };
-        placement.numbered_paths().find(is_free).expect("numbers do not run out")
+            {
+                return Ok(path);
+            }
+        }
+        unreachable!("numbers do not run out")
+    }
+
+    async fn page_at(&mut self, locale: &str, path: &str) -> Result<Option<Arc<Page>>> {
+        self.writer.door.site.page_at(locale, path, &mut self.writer.tx).await
     }
 }
 

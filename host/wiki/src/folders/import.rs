@@ -157,7 +157,8 @@ impl Import {
             .filter_map(|file| self.known.get(&file.name))
             .filter(|row| row.gone == 0 && is_gone(&row.file))
         {
-            match row.page_number.map(|number| door.view().catalog.page(number as u32).cloned()) {
+            let page = door.site.live_page(row.page_number, &mut writer.tx).await?;
+            match row.page_number.map(|_| page) {
                 // The wiki's own deletion or move, come back. The page has gone on since.
                 Some(_) if withdrawn.contains(&(row.page_number, row.file.clone())) => {
                     forgotten.push(row.clone())

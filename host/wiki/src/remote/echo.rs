@@ -97,9 +97,7 @@ impl Round {
                 writer.tx.source_file(&self.source.id, file).await?.and_then(|row| row.page_number)
             }
         };
-        let Some(page) =
-            number.and_then(|number| self.door.view().catalog.page(number as u32).cloned())
-        else {
+        let Some(page) = self.door.site.live_page(number, &mut writer.tx).await? else {
             return Ok(false);
         };
         let ours = stored_file(&mut writer.tx, &page.version_id).await?;

@@ -90,6 +90,7 @@ impl Writer<'_> {
         &mut self,
         source: &wikicell_store::SourceRow,
     ) -> Result<()> {
+        self.door.site.load_skipped_pages().await?;
         let files = self.tx.source_files(&source.id).await?.into_iter();
         let items = outgoing(
             &self.door.view().catalog,

@@ -58,9 +58,7 @@ impl Round {
                 .entry(step.page_number.ok_or_else(|| step.path.clone()))
                 .or_insert(groups.len());
             if at == groups.len() {
-                let page = step
-                    .page_number
-                    .and_then(|number| self.door.view().catalog.page(number as u32).cloned());
+                let page = self.door.site.live_page(step.page_number, &mut writer.tx).await?;
                 groups.push((Vec::new(), page));
             }
             groups[at].0.push(step);
@@ -194,6 +192,7 @@ impl Round {
         if let Step { page_number: None, path, needs_link, .. } = &pending.steps[0] {
             let name = self.door.view().catalog.assets.get(path).map(|asset| asset.name.clone());
             if let Some(name) = name.filter(|_| self.covers(path, pending.file.as_ref())) {
+                self.door.site.load_skipped_pages().await?;
                 let mut references = self.door.references(Some(&name), db).await?;
                 references.retain(|(target, _)| target == path);
                 let is_open =
