@@ -72,6 +72,8 @@ impl Directory for Folder {
     }
 
     fn delete(&self, path: &Path) -> Result<(), DeleteError> {
+        // Tantivy remembers every file that it has mapped, and only this call makes it forget.
+        self.0.get_cache_info();
         self.0.delete(path)
     }
 
